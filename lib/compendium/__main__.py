@@ -1,0 +1,31 @@
+"""Run notebooks: `python -m compendium [NOTEBOOK ...] [--profile full] [-p runs 20]`."""
+
+import argparse
+
+import yaml
+
+from compendium import runner
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m compendium", description="Run notebooks.")
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NOTEBOOK", help="default: all those in the profile")
+    add("--profile", default="quick", help="a section of params.yaml (default: quick)")
+    add("--output", help="where to write (default: build/PROFILE)")
+    add("-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="a parameter")
+    add("--refresh", action="store_true", help="save the outputs that nbval checks")
+    arguments = parser.parse_args()
+
+    profile = runner.profile(arguments.profile)
+    given = {name: yaml.safe_load(value) for name, value in arguments.p}
+    output = {"output": arguments.output or f"build/{arguments.profile}"}
+    for name in arguments.names or profile:
+        if arguments.refresh:
+            runner.refresh(name)
+        else:
+            print(runner.run(name, profile.get(name, {}) | output | given))
+
+
+if __name__ == "__main__":
+    main()

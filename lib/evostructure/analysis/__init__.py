@@ -1,0 +1,1 @@
+"""Which variables matter, and which of them interact."""

@@ -1,0 +1,31 @@
+"""Checks of arguments, with messages that name the cause."""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, TypeVar
+
+import numpy as np
+
+Seed = int | np.random.Generator | None
+T = TypeVar("T")
+
+
+def whole(name: str, value: Any, least: int = 1, most: int = 2**62) -> int:
+    """`value` as an int between `least` and `most`. Whole floats, such as 1e6, count."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    if not float(value).is_integer():
+        raise ValueError(f"{name} must be a whole number, not {value!r}")
+    number = int(value)  # type: ignore[call-overload]
+    if number < least:
+        raise ValueError(f"{name} must be at least {least}, not {value!r}")
+    if number > most:
+        raise ValueError(f"{name} must be at most {most}, not {value!r}")
+    return number
+
+
+def lookup(kind: str, name: Any, table: Mapping[str, T]) -> T:
+    """The entry of `table` called `name`."""
+    if not isinstance(name, str) or name not in table:
+        raise ValueError(f"unknown {kind} {name!r}: choose from {', '.join(map(repr, table))}")
+    return table[name]

@@ -1,0 +1,1 @@
+"""Pictures of grammars, structures and runs. Imported on first use."""

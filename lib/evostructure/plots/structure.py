@@ -1,0 +1,52 @@
+"""The picture of a `Structure`."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import seaborn as sns
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch, Rectangle
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+from evostructure.analysis.structure import Structure
+
+UNTESTED = "0.8"
+MOST_LABELS = 50
+
+
+def plot_structure(structure: Structure) -> Figure:
+    groups = sorted(structure.groups, key=len, reverse=True)
+    order = np.concatenate([_banded(structure.interactions, group) for group in groups])
+    strengths, n = structure.interactions[np.ix_(order, order)], len(order)
+    figure, (grid, bars) = plt.subplots(
+        1, 2, figsize=(8, 6.6), width_ratios=(4, 1), sharey=True, layout="constrained"
+    )
+
+    shades = sns.color_palette("crest", as_cmap=True).with_extremes(under="white", bad=UNTESTED)
+    top = np.nanmax(strengths) or 1.0
+    image = grid.imshow(strengths, shades, vmin=top * 1e-300, vmax=top, aspect="auto")
+    image.set_interpolation_stage("rgba")
+    figure.colorbar(image, ax=grid, location="top", shrink=0.6, label="Interaction strength")
+    for group, end in zip(groups, np.cumsum([len(group) for group in groups])):
+        size = len(group)
+        if size > 1:
+            grid.add_patch(Rectangle((end - size - 0.5,) * 2, size, size, fill=False, ec="0.2"))
+    if np.isnan(strengths).any():
+        figure.legend(handles=[Patch(color=UNTESTED, label="Not tested")], loc="upper right")
+
+    ticks = np.arange(0, n, -(-n // MOST_LABELS))
+    labels = [str(structure.names[i]) for i in order[ticks]]
+    grid.set_xticks(ticks, labels, rotation=90, fontsize=7, parse_math=False)
+    grid.set_yticks(ticks, labels, fontsize=7, parse_math=False)
+    grid.set(xlabel="Variable, by group", ylabel="Variable, by group")
+    grid.grid(False)
+    bars.barh(range(n), structure.sensitivity[order], color=shades(0.6), linewidth=0)
+    bars.set_xlabel("Sensitivity")
+    bars.grid(False, axis="y")
+    return figure
+
+
+def _banded(interactions: np.ndarray, group: list[int]) -> np.ndarray:
+    """The group, ordered so that partners lie close together."""
+    linked = csr_array(interactions[np.ix_(group, group)] > 0)
+    return np.array(group)[reverse_cuthill_mckee(linked, symmetric_mode=True)[::-1]]

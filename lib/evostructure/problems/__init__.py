@@ -1,0 +1,5 @@
+"""Benchmark families, each with its exact optimum. Bits are maximised and reals minimised."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""Searches over bits and other finite choices."""

@@ -1,0 +1,10 @@
+# Notebook parameters by profile. `full` is the published scale, which DVC runs. `quick` keeps each
+# notebook's small defaults. Notebooks run in the order given.
+full:
+  global_optimisation:
+    runs: 400
+    largest: 729
+    bisections: 1
+
+quick:
+  global_optimisation: {}
