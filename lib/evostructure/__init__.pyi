@@ -1,5 +1,12 @@
 from . import problems as problems
+from .analysis.analyze import analyze as analyze
+from .analysis.samples import analyze_samples as analyze_samples
 from .analysis.structure import Structure as Structure
+from .grammar.classifier import GrammarClassifier as GrammarClassifier
+from .grammar.information import mutual_information as mutual_information
+from .grammar.information import pmic as pmic
+from .grammar.model import Grammar as Grammar
+from .grammar.model import infer_grammar as infer_grammar
 from .objective.journal import read_journal as read_journal
 from .objective.spaces import Bits as Bits
 from .objective.spaces import Choices as Choices

@@ -1,0 +1,11 @@
+from .maxsat import MaxSat as MaxSat
+from .nk import NK as NK
+from .ovlb import OVLB as OVLB
+from .spin_glass import SpinGlass as SpinGlass
+from .sudoku import Sudoku as Sudoku
+from .tour import Tour as Tour
+from .unitation import HIFF as HIFF
+from .unitation import ModularTwoMax as ModularTwoMax
+from .unitation import OneMax as OneMax
+from .unitation import Trap as Trap
+from .unitation import TwoMax as TwoMax

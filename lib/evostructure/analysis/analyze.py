@@ -1,0 +1,35 @@
+"""`analyze`: the structure of a function that can be called."""
+
+from collections.abc import Callable
+from typing import Any
+
+from evostructure.analysis.structure import Structure
+from evostructure.objective.checks import Seed
+from evostructure.objective.evaluator import Evaluator, space_of
+from evostructure.objective.spaces import Box
+
+MOST_VARIABLES = 10_000  # the interaction matrix then takes 800 MB
+
+
+def analyze(
+    f: Callable, space: Any = None, *, budget: int, rng: Seed = None, **options: Any
+) -> Structure:
+    """Find which variables of `f` interact and how much each matters, within `budget` evaluations.
+
+    The arguments are those of `maximize`, and so are the options `journal`, `callback`,
+    `progress`, `vectorized` and `workers`. The space has at most 10,000 variables.
+
+    >>> from evostructure import Bits
+    >>> analyze(lambda x: x[0] * x[2] + x[1], Bits(3), budget=100, rng=0).groups
+    [[0, 2], [1]]
+    """
+    space = space_of(f, space)
+    if space.n > MOST_VARIABLES:
+        raise ValueError(f"analyze takes at most {MOST_VARIABLES} variables, not {space.n}")
+    if isinstance(space, Box):
+        from evostructure.analysis.real import describe
+    else:
+        from evostructure.analysis.discrete import describe
+
+    with Evaluator(f, space, budget=budget, rng=rng, **options) as evaluator:
+        return describe(evaluator)
