@@ -11,7 +11,11 @@ from compendium.trials import run_trials
 
 
 class Experiment:
-    """One notebook's run. `output` is a folder, absolute or relative to the project."""
+    """One notebook's run.
+
+    `output` is a folder, absolute or relative to the project. `scheduler` is the address of a Dask
+    scheduler for the trials, or empty to run them on this machine.
+    """
 
     def __init__(self, name: str, output: str, scheduler: str = "") -> None:
         self.name, self.output, self.scheduler = name, ROOT / output, scheduler
@@ -19,7 +23,7 @@ class Experiment:
 
     def trials(self, trial: Callable, settings: Iterable[dict]) -> pd.DataFrame:
         """The rows of `trial(rng=..., **setting)` for each setting, computed in parallel."""
-        return run_trials(trial, settings)
+        return run_trials(trial, settings, scheduler=self.scheduler)
 
     def published(self, name: str) -> pd.DataFrame:
         return pd.read_csv(ROOT / "data" / "published" / f"{name}.csv")

@@ -1,4 +1,4 @@
-"""Independent trials on all cores, each with its own seed, and each stored as it finishes."""
+"""Independent trials on all cores or a cluster, each with its own seed and stored as it ends."""
 
 import dis
 import hashlib
@@ -7,6 +7,7 @@ import pickle
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from functools import lru_cache, partial
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -27,12 +28,14 @@ def run_trials(
     settings: Iterable[dict],
     *,
     workers: int = -1,
+    scheduler: str = "",
     cache: Path = CACHE,
 ) -> pd.DataFrame:
     """Call `trial(rng=..., **setting)` for each setting, and tabulate the rows that it returns.
 
     The generator depends only on the trial's name and setting, so the table does not depend on the
-    number of workers. A trial runs again only if its code, or the library's, has changed.
+    number of workers, or on whether a Dask `scheduler` provides them. A trial runs again only if
+    its code, or the library's, has changed.
     """
     settings = list(settings)
     identities = [_identity(trial, setting) for setting in settings]
@@ -45,7 +48,7 @@ def run_trials(
         )
         done = dict(store.execute("SELECT id, rows FROM trials WHERE version = ?", (version,)))
         pending = {key: setting for key, setting in zip(identities, settings) if key not in done}
-        finished = _spread(trial, pending, workers)
+        finished = _spread(trial, pending, workers, scheduler)
         for key, rows in tqdm(finished, trial.__name__, len(pending), disable=not pending):
             store.execute("REPLACE INTO trials VALUES (?, ?, ?)", (version, key, rows))
             done[key] = rows
@@ -56,10 +59,19 @@ def run_trials(
     )
 
 
-def _spread(trial: Callable, pending: dict[str, dict], workers: int) -> Iterator[tuple[str, bytes]]:
-    tasks = (joblib.delayed(_run)(trial, key, setting) for key, setting in pending.items())
+def _spread(
+    trial: Callable, pending: dict[str, dict], workers: int, scheduler: str
+) -> Iterator[tuple[str, bytes]]:
+    if scheduler:
+        from compendium.cluster import cluster
+
+        run, backend = partial(_run_remotely, _library(), trial), cluster(scheduler)
+    else:
+        run, backend = partial(_run, trial), joblib.parallel_config("loky", inner_max_num_threads=1)
+    # Dask would keep a large argument on one worker, and lose it with that worker.
+    tasks = (joblib.delayed(partial(run, key, setting))() for key, setting in pending.items())
     # Threaded BLAS rounds differently, and a batch would hold finished trials back from the store.
-    with threadpool_limits(1), joblib.parallel_config("loky", inner_max_num_threads=1):
+    with backend, threadpool_limits(1):
         yield from joblib.Parallel(workers, batch_size=1, return_as="generator_unordered")(tasks)
 
 
@@ -68,16 +80,35 @@ def _run(trial: Callable, key: str, setting: dict) -> tuple[str, bytes]:
     return key, pickle.dumps([rows] if isinstance(rows, dict) else rows)
 
 
+def _run_remotely(library: str, trial: Callable, key: str, setting: dict) -> tuple[str, bytes]:
+    if _prepare_worker() != library:
+        raise RuntimeError(
+            "a Dask worker has another version of lib/ or requirements.lock: "
+            "give it this checkout, and restart it"
+        )
+    return _run(trial, key, setting)
+
+
+@lru_cache
+def _prepare_worker() -> str:
+    """Hold this process's BLAS libraries to one thread, and return the library that it runs."""
+    import scipy.linalg  # noqa: F401 (SciPy loads a BLAS of its own)
+
+    threadpool_limits(1)
+    return _library()
+
+
 def _identity(trial: Callable, setting: dict) -> str:
     text = json.dumps([trial.__name__, setting], sort_keys=True, default=lambda x: x.tolist())
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-def _library() -> list[bytes]:
-    """The source that results depend on, which is all but the plotting code, and the lock file."""
+def _library() -> str:
+    """A hash of what results depend on: the source but for plotting code, and the lock file."""
     files = [*sorted((ROOT / "lib").rglob("*.py")), ROOT / "requirements.lock"]
     drawing = {"plots", "style.py", "scorecard.py"}
-    return [file.read_bytes() for file in files if drawing.isdisjoint(file.parts[-2:])]
+    sources = [file.read_bytes() for file in files if drawing.isdisjoint(file.parts[-2:])]
+    return hashlib.sha256(b"\0".join(sources)).hexdigest()
 
 
 def _fingerprint(value: Any, seen: set[int]) -> Any:

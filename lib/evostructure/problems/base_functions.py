@@ -10,7 +10,7 @@ import numpy as np
 
 from evostructure._jit import helper, kernel
 
-_SIMD = {"fastmath": {"reassoc", "contract"}, "_nrt": False}  # sums may run in vector lanes
+_SIMD: dict = {"fastmath": {"reassoc", "contract"}, "_nrt": False}  # sums may run in vector lanes
 _SINE = tuple((-1) ** k * np.pi ** (2 * k + 1) / factorial(2 * k + 1) for k in range(10, -1, -1))
 
 
