@@ -4,7 +4,7 @@ full:
   global_optimisation:
     runs: 400
     largest: 729
-    bisections: 1
+    largest_bisected: 729
 
 quick:
   global_optimisation: {}

@@ -12,3 +12,4 @@ from .objective.spaces import Bits as Bits
 from .objective.spaces import Choices as Choices
 from .search.optimize import maximize as maximize
 from .search.optimize import minimize as minimize
+from .search.sizing import bisect_population as bisect_population

@@ -145,3 +145,61 @@ def lowest_bit(_: Any, word: Any) -> Any:
         return builder.cttz(words[0], ir.IntType(1)(0))
 
     return types.int64(word), emit
+
+
+@intrinsic
+def _load_word(_: Any, array: Any, start: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        pointer = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(64).as_pointer())
+        return builder.load(pointer, align=1)
+
+    return (types.int64(array, types.intp), emit) if array == _GENES else None
+
+
+@helper(_nrt=False, forceinline=True)
+def eight(genes: np.ndarray, start: int) -> int:
+    """Eight genes from `start` as one little-endian word, with zeros past the end."""
+    if start + 8 <= len(genes):
+        return _load_word(genes, start)
+    if len(genes) >= 8:
+        last = np.uint64(_load_word(genes, len(genes) - 8))
+        return np.int64(last >> np.uint64(8 * (start + 8 - len(genes))))  # type: ignore[return-value]
+    word = 0
+    for locus in range(len(genes)):
+        word |= genes[locus] << (8 * locus)
+    return word
+
+
+class Pinned:
+    """Arrays, or a tuple of them, that a kernel can `load` from `address` while this lives."""
+
+    def __init__(self, value: Any) -> None:
+        self.value, self._buffer = value, np.empty(128, np.int64)
+        self.address = _pin(self._buffer, value)
+
+
+@kernel
+def _pin(buffer: np.ndarray, value: Any) -> int:
+    return _store(buffer, value)
+
+
+@intrinsic
+def _store(_: Any, buffer: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(buffer)(context, builder, arguments[0]).data
+        builder.store(arguments[1], builder.bitcast(data, arguments[1].type.as_pointer()))
+        return builder.ptrtoint(data, context.get_value_type(types.intp))
+
+    return types.intp(buffer, value), emit
+
+
+@intrinsic
+def load(_: Any, address: Any, kind: Any) -> Any:
+    """The pinned value of numba type `kind`. It is borrowed: compile callers with `_nrt=False`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = context.get_value_type(signature.return_type).as_pointer()
+        return builder.load(builder.inttoptr(arguments[0], pointer))
+
+    return kind.instance_type(types.intp, kind), emit
