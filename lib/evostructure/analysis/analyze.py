@@ -32,4 +32,5 @@ def analyze(
         from evostructure.analysis.discrete import describe
 
     with Evaluator(f, space, budget=budget, rng=rng, **options) as evaluator:
-        return describe(evaluator)
+        structure = describe(evaluator)
+    return structure

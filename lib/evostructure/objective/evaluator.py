@@ -5,19 +5,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from inspect import isgenerator
+from math import prod
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 
+from evostructure._jit import Pinned
 from evostructure.objective.calling import caller, name_of, native, number
 from evostructure.objective.checks import Seed, whole
 from evostructure.objective.journal import Journal
+from evostructure.objective.memory import ENTRY, enlarged
 from evostructure.objective.problem import Problem
 from evostructure.objective.progress import Progress
 from evostructure.objective.result import Result
 from evostructure.objective.spaces import Box, Space, as_space
-from evostructure.objective.tally import LOWEST, TALLY, Tally, record, settle
+from evostructure.objective.tally import LOWEST, TALLY, Tally, evaluate, record, settle
 
 
 class Stop(Exception):
@@ -59,6 +62,7 @@ class Evaluator:
         self._progress = Progress(self.budget, progress)
         self._improvements: list[tuple[int, float]] = []
         self._best = b""
+        self._memory: Pinned | None = None
 
         self._journal = None if journal is None else Journal(journal, name_of(f), self.space, rng)
         self.rng = self._journal.rng if self._journal else np.random.default_rng(rng)
@@ -72,8 +76,11 @@ class Evaluator:
         python, on_best, on_poll = map(id, self._hooks)
         function, data = self._native[:2] if self._native else (0, python)
         goal = np.nan if target is None else sign * target
-        fields = (function, data, on_best, on_poll, 1, 0, self.budget, sign, np.nan, goal, False)
-        self.tally: Tally = np.array([fields], TALLY)[0]
+        self.tally: Tally = np.zeros(1, TALLY)[0]
+        fields = {"function": function, "data": data, "on_best": on_best, "on_poll": on_poll}
+        fields |= {"budget": self.budget, "sign": sign, "best": np.nan, "target": goal}
+        for name, value in fields.items():
+            self.tally[name] = value
 
     @property
     def nfev(self) -> int:
@@ -81,12 +88,25 @@ class Evaluator:
 
     @property
     def remaining(self) -> int:
-        return 0 if self.tally["stopped"] else self.budget - self.nfev
+        return 0 if self.tally["stopped"] else int(self.tally["budget"]) - self.nfev
 
     @property
     def best(self) -> np.ndarray | None:
         """The best point so far."""
         return np.frombuffer(self._best, self.space.dtype).copy() if self._best else None
+
+    def remember(self) -> None:
+        """From the start of a discrete run, answer repeated points from memory, for free."""
+        self._enlarge(np.empty(0, ENTRY))
+        self.tally["budget"] = min(
+            self.budget, prod(self.space.sizes[self.space.sizes > 1][:63].tolist())
+        )
+
+    def fitness(self, genes: np.ndarray) -> float:
+        """`evaluate` for algorithms in Python. Raises `Stop` once the run is over."""
+        if self.tally["stopped"]:
+            raise Stop
+        return evaluate(self.tally, genes)
 
     def values(self, points: np.ndarray) -> np.ndarray:
         """The objective at each row. Raises `Stop` if the run ends before the last of them.
@@ -138,6 +158,10 @@ class Evaluator:
                 )
         return isinstance(error, Stop)
 
+    def _enlarge(self, table: np.ndarray) -> None:
+        self._memory = Pinned(enlarged(table))
+        self.tally["memory"] = self._memory.address
+
     def _from_bytes(self, f: Callable | None) -> Callable[[bytes], float]:
         decode, dtype, call = self.space.decode, self.space.dtype, self._call
         if f is None:
@@ -151,6 +175,10 @@ class Evaluator:
 
     def _on_poll(self, _: bytes) -> float:
         stride = self._progress.update(self.nfev, self.sign * self.tally["best"])
+        if self._memory:
+            if 2 * self.nfev >= len(self._memory.value):
+                self._enlarge(self._memory.value)
+            stride = min(stride, len(self._memory.value) // 2 - self.nfev)
         self.tally["next_poll"] = self.nfev + (1 if self._callback else stride)
         if self._callback and not self._interrupted:
             try:
@@ -172,7 +200,9 @@ class Evaluator:
             return True, "Reached the target."
         if self._interrupted:
             return False, "Stopped by the callback."
-        reason = "Spent the budget" if self.nfev == self.budget else "The search converged"
+        reason = "The search converged"
+        if self.nfev == self.tally["budget"]:
+            reason = "Spent the budget" if self.nfev == self.budget else "Tried every point"
         if np.isnan(self.tally["target"]):
             return True, f"{reason}."
         return False, f"{reason} before reaching the target."

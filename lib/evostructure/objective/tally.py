@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from evostructure._jit import call_native, call_python, helper, kernel
+from evostructure._jit import call_native, call_python, helper, kernel, load
+from evostructure.objective.memory import TABLE, entry_for, key_of
 
 Tally = Any  # one record of TALLY
 TALLY = np.dtype(
@@ -17,6 +18,7 @@ TALLY = np.dtype(
         ("data", np.intp),
         ("on_best", np.intp),  # Python hooks
         ("on_poll", np.intp),
+        ("memory", np.intp),  # a pinned table of the points seen, or 0
         ("next_poll", np.int64),
         ("nfev", np.int64),
         ("budget", np.int64),
@@ -30,19 +32,28 @@ TALLY = np.dtype(
 LOWEST = -np.finfo(np.float64).max
 
 
-@helper(_nrt=False)
+@kernel(_nrt=False)
 def evaluate(tally: Tally, genes: np.ndarray) -> float:
     """The fitness of a discrete point, where NaN ranks below all else. Free once stopped."""
     if tally.stopped:
         return -np.inf
+    key = np.uint64(0)
+    if tally.memory:
+        key = key_of(genes)
+        entry = entry_for(load(tally.memory, TABLE), key)
+        if entry.key:
+            return entry.fitness
     tally.nfev += 1
     if tally.function:
         value = call_native(tally.function, genes, tally.data)
     else:
         value = call_python(tally.data, genes)
+    fitness = -np.inf if np.isnan(value) else max(tally.sign * value, LOWEST)
+    if tally.memory:
+        entry.key, entry.fitness = key, fitness
     record(tally, genes, value)
     settle(tally)
-    return -np.inf if np.isnan(value) else max(tally.sign * value, LOWEST)
+    return fitness
 
 
 @kernel(_nrt=False)

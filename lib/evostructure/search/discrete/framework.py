@@ -28,7 +28,9 @@ def evolve(
     evaluator: Evaluator, vary: Variation, size: int | None, climber: Climber, *, distinct: bool
 ) -> None:
     """Run until no offspring survives. With no `size`, start again with twice the population."""
-    sizes = (FIRST_SIZE << run for run in count()) if size is None else [whole("population", size, 2)]
+    sizes = (
+        (FIRST_SIZE << run for run in count()) if size is None else [whole("population", size, 2)]
+    )
     for size in sizes:
         parents = (distinct_optima if distinct else random_optima)(evaluator, size, climber)
         while evaluator.remaining:

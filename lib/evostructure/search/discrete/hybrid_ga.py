@@ -27,5 +27,5 @@ def hybrid_ga(
 
 def uniform_crossover(genes: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """`count` offspring, each with every allele from either of two random rows."""
-    first, second = genes[rng.integers(len(genes), size=(2, count))]
+    first, second = (genes[rng.integers(len(genes), size=count)] for _ in range(2))
     return np.where(rng.integers(2, size=first.shape, dtype=bool), first, second)

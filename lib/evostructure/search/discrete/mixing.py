@@ -31,11 +31,21 @@ def observed(genes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return loci, alleles.astype(np.uint8)
 
 
-def mixed(evaluator: Evaluator, parents: Population, moves: Moves) -> Population:
-    """One offspring of each parent, from at most 2n − 2 of the moves. The parents are the donors."""
+def mixed(
+    evaluator: Evaluator,
+    parents: Population,
+    moves: Moves,
+    donors: np.ndarray | None = None,
+    draws: int = 1,
+) -> Population:
+    """One offspring of each parent, from at most 2n − 2 of the moves.
+
+    A subset's donor, by default a parent, is drawn up to `draws` times until it changes something.
+    """
+    donors = parents.genes if donors is None else donors
     genes, fitness = parents.genes.copy(), parents.fitness.copy()
     count = min(len(moves.sizes), max(2, 2 * evaluator.space.n - 2))
-    _mix_all(evaluator.tally, genes, fitness, moves, count, parents.genes, evaluator.rng)
+    _mix_all(evaluator.tally, genes, fitness, moves, count, donors, draws, evaluator.rng)
     return Population(genes, fitness)
 
 
@@ -82,6 +92,7 @@ def _mix(
     moves: Moves,
     chosen: np.ndarray,
     donors: np.ndarray,
+    draws: int,
     alleles: np.ndarray,
     rng: np.random.Generator,
 ) -> float:
@@ -92,9 +103,13 @@ def _mix(
             for i in range(len(loci)):
                 alleles[i] = moves.alleles[start + i]
         else:
-            donor = donors[below(len(donors), rng)]
-            for i in range(len(loci)):
-                alleles[i] = donor[loci[i]]
+            for _ in range(draws):
+                donor, differs = donors[below(len(donors), rng)], False
+                for i in range(len(loci)):
+                    alleles[i] = donor[loci[i]]
+                    differs |= alleles[i] != genes[loci[i]]
+                if differs:
+                    break
         fitness = attempt(tally, genes, fitness, loci, alleles)
     return fitness
 
@@ -107,6 +122,7 @@ def _mix_all(
     moves: Moves,
     count: int,
     donors: np.ndarray,
+    draws: int,
     rng: np.random.Generator,
 ) -> None:
     n = genes.shape[1]
@@ -115,4 +131,6 @@ def _mix_all(
         if tally.stopped:
             return
         chosen = smallest_first(moves.sizes, order, count, n, rng)
-        fitness[row] = _mix(tally, genes[row], fitness[row], moves, chosen, donors, alleles, rng)
+        fitness[row] = _mix(
+            tally, genes[row], fitness[row], moves, chosen, donors, draws, alleles, rng
+        )

@@ -19,7 +19,9 @@ def schema_search(
     """Each parent tries symbols of the grammar that compresses the population."""
 
     def vary(parents: Population) -> Population:
-        return mixed(evaluator, parents, symbols(parents.genes, evaluator.space.sizes, evaluator.rng))
+        return mixed(
+            evaluator, parents, symbols(parents.genes, evaluator.space.sizes, evaluator.rng)
+        )
 
     evolve(evaluator, vary, population, choose_climber(climber, finish_climb), distinct=True)
 
