@@ -77,7 +77,7 @@ class Evaluator:
         function, data = self._native[:2] if self._native else (0, python)
         goal = np.nan if target is None else sign * target
         self.tally: Tally = np.zeros(1, TALLY)[0]
-        fields = {"function": function, "data": data, "on_best": on_best, "on_poll": on_poll}
+        fields: dict = {"function": function, "data": data, "on_best": on_best, "on_poll": on_poll}
         fields |= {"budget": self.budget, "sign": sign, "best": np.nan, "target": goal}
         for name, value in fields.items():
             self.tally[name] = value
