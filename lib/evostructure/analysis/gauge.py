@@ -1,0 +1,63 @@
+"""How finely a function's values can be told apart: their rounding error and their noise."""
+
+from decimal import Decimal
+
+import numpy as np
+
+from evostructure.objective.evaluator import Evaluator
+
+HUGE = 1e300  # differences of larger values could overflow
+REPEATS = 12
+
+
+class Gauge:
+    """Measures costs, with NaN for any that is of no use in a difference.
+
+    `precision` is the relative spacing of the values, and `noise` their standard deviation at one
+    point.
+    """
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator = evaluator
+        self.precision, self.noise = float(np.finfo(float).eps), 0.0
+        self._loudest = 0.0
+        self._user_errors = np.geterr()
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        box = self.evaluator.space
+        with np.errstate(**self._user_errors):  # callers may have silenced NumPy for themselves
+            costs = self.evaluator.costs(np.fmin(np.fmax(points, box.lower), box.upper))
+        return np.where(np.abs(costs) < HUGE, costs, np.nan)
+
+    def listen(self, point: np.ndarray, cost: float) -> None:
+        """Measure the noise at the point that was evaluated last, or at any if there is noise."""
+        budget = self.evaluator.budget
+        costs = np.append(cost, self(np.tile(point, (1 + (budget > 200 * len(point)), 1))))
+        if self.noise or np.nanmin(costs) < np.nanmax(costs):
+            costs = np.append(costs, self(np.tile(point, (min(REPEATS, budget // 20), 1))))
+            if spread := np.nanmax(costs) - np.nanmin(costs):
+                self.noise = max(self.noise, spread * np.nanstd(costs / spread, ddof=1))
+            self._loudest = max(self._loudest, np.nanmax(np.abs(costs)))
+
+    def calibrate(self, costs: np.ndarray) -> None:
+        """Notice values with few digits: single precision, printed output, a cancelled offset."""
+        costs = np.unique(costs[np.isfinite(costs) & (costs != 0)])[:: 1 + len(costs) // 100]
+        if len(costs) < 3:
+            return
+        mantissas = (np.frexp(costs)[0] * 2**53).astype(np.int64)
+        binary = (mantissas & -mantissas).min() / 2**52
+        digits = max(len(Decimal(repr(x)).normalize().as_tuple().digits) for x in costs.tolist())
+        spacing = max(binary, 10.0 ** (1 - digits))
+        # A function with only a few levels is exact, and its steps are real.
+        if spacing < min(1e-4, 1e-2 * np.ptp(costs) / np.abs(costs).max()):
+            self.precision = spacing
+
+    def tolerance(self, size: np.ndarray) -> np.ndarray:
+        """The largest error to expect in a sum of four values of this size.
+
+        The rounding errors in a sum of n terms add up like a random walk.
+        """
+        rounding = (8 + 2 * np.sqrt(self.evaluator.space.n)) * self.precision * size
+        if not self.noise:
+            return rounding
+        return rounding + 10 * self.noise * np.maximum(1, size / self._loudest)
