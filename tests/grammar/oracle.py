@@ -25,43 +25,48 @@ class Cooccurrences:
             self.places[pair] = len(bucket)
             bucket.append(pair)
 
-    def lower(self, pair, by):
+    def change(self, pair, by):
         count = self.counts.get(pair, 0)
         if count > 1:
             bucket, place = self.buckets[count], self.places.pop(pair)
             last = bucket.pop()
             if last != pair:
                 bucket[place], self.places[last] = last, place
-            self.counts[pair] = count - by
-            self.file(pair, count - by)
+        elif by < 0:
+            return  # a pair that has fallen below 2 never rises again
+        self.counts[pair] = count + by
+        self.file(pair, count + by)
 
     def most_frequent(self):
         while self.top > 1 and not self.buckets[self.top]:
             self.top -= 1
         return self.buckets[self.top] if self.top > 1 else []
 
-    def substitute(self, pair, schema):
+    def move_holders(self, pair, schema):
         a, b = pair
         shared = self.holders[schema] = self.holders[a] & self.holders[b]
         self.holders[a] -= shared
         self.holders[b] -= shared
-        others = Counter()
+        return shared
+
+    def substitute(self, pair, schema):
+        (a, b), shared, others = pair, self.move_holders(pair, schema), Counter()
         for number in shared:
             genotype = self.genotypes[number]
             genotype.difference_update(pair)
             others.update(genotype)
             genotype.add(schema)
-        self.lower(pair, len(shared))
+        self.change(pair, -len(shared))
         for other, count in others.items():
-            self.lower((a, other) if a < other else (other, a), count)
-            self.lower((b, other) if b < other else (other, b), count)
+            self.change((a, other) if a < other else (other, a), -count)
+            self.change((b, other) if b < other else (other, b), -count)
             self.counts[other, schema] = count
             self.file((other, schema), count)
 
 
-def infer(genotypes, terminals, random):
+def infer(genotypes, terminals, random, multiset=Cooccurrences):
     """The schema rules, as a dict from symbol to set, and the genotype rules."""
-    table, rules = Cooccurrences(genotypes), {}
+    table, rules = multiset(genotypes), {}
     while ties := table.most_frequent():
         pair, schema = random.choice(ties), terminals + len(rules)
         rules[schema] = set(pair)

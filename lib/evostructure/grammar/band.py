@@ -34,7 +34,8 @@ def replace_pairs(
 
     Returns the number of symbols, and whether the band is finished. If not, `pairs` was too short.
     """
-    scanned = listed = ties = top = np.int64(0)  # pairs[:ties] are listed with the count `top`
+    zero: Any = np.int64(0)  # not a literal, which numba would compile the helpers for as well
+    scanned = listed = ties = top = zero  # pairs[:ties] are listed with the count `top`
     while True:
         fresh = listed
         while scanned < symbols:

@@ -71,7 +71,7 @@ def _scan(index: Bitsets, symbol: int, floor: int, pairs: np.ndarray, listed: in
     for block in range(padded >> 6):
         frequent = 0
         for bit in range(64):
-            frequent |= np.int64(counts[np.uint64(64 * block + bit)] >= floor) << bit
+            frequent |= int(counts[np.uint64(64 * block + bit)] >= floor) << bit
         while frequent:
             column = 64 * block + lowest_bit(frequent)
             if column >= width:

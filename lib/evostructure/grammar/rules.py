@@ -24,7 +24,9 @@ class Sets:
 
     @classmethod
     def of_table(cls, table: np.ndarray) -> Self:
-        return cls(np.arange(len(table) + 1) * table.shape[1], table.astype(np.int32).ravel())
+        return cls(
+            np.arange(len(table) + 1) * table.shape[1], table.astype(np.int32, copy=False).ravel()
+        )
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -37,6 +39,21 @@ class Sets:
     def owners(self) -> np.ndarray:
         """The set to which each entry of `symbols` belongs."""
         return np.arange(len(self), dtype=np.int32).repeat(self.sizes)
+
+    def __getitem__(self, i: int | np.integer) -> np.ndarray:
+        return self.symbols[self.starts[i] : self.starts[i + 1]]
+
+    def select(self, chosen: np.ndarray) -> "Sets":
+        """The sets that a mask picks."""
+        sizes = self.sizes
+        return Sets.of_sizes(sizes[chosen], self.symbols[chosen.repeat(sizes)])
+
+    def renamed(self, names: np.ndarray) -> "Sets":
+        return Sets(self.starts, names.take(self.symbols))
+
+    def sorted(self) -> "Sets":
+        keys = self.owners.astype(np.int64) << 32 | self.symbols
+        return Sets(self.starts, np.sort(keys).astype(np.int32))
 
     def tolist(self) -> list[list[int]]:
         symbols = self.symbols.tolist()
@@ -53,6 +70,7 @@ class Rules:
     terminals: int
     schemata: Sets
     genotypes: Sets
+    places: np.ndarray | None = None  # how many schemata come before each genotype; by default all
 
     @property
     def size(self) -> int:
@@ -81,22 +99,25 @@ class Rules:
         _rewrite(*given[:3], sets.symbols, symbols)
         return Sets(starts, symbols)
 
-    def bodies(self, chosen: np.ndarray) -> Sets:
-        """The right-hand sides of the schemata that a mask over all symbols picks."""
-        sizes, chosen = self.schemata.sizes, chosen[self.terminals :]
-        return Sets.of_sizes(sizes[chosen], self.schemata.symbols[chosen.repeat(sizes)])
+    def yields(self) -> Sets:
+        """The terminals of each symbol."""
+        return self.rewrite(Sets.of_table(np.arange(self.size)[:, None]))
+
+    def support(self) -> np.ndarray:
+        """How many individuals have each symbol in their derivation."""
+        support = np.bincount(self.genotypes.symbols, minlength=self.size).tolist()
+        for symbol, body in reversed(list(enumerate(self.schemata.tolist(), self.terminals))):
+            for part in body:
+                support[part] += support[symbol]
+        return np.array(support)
 
     def with_utility(self) -> "Rules":
         """Put each schema that is used once back into the rule that uses it (section 3.4.0.5)."""
         useful = self.useful()
-        renamed = useful.cumsum(dtype=np.int32) - 1
-        schemata = self.rewrite(self.bodies(useful), useful)
+        names = useful.cumsum(dtype=np.int32) - 1
+        schemata = self.rewrite(self.schemata.select(useful[self.terminals :]), useful)
         # A genotype is never the only user of a schema: that schema would cover one individual.
-        return Rules(
-            self.terminals,
-            Sets(schemata.starts, renamed.take(schemata.symbols)),
-            Sets(self.genotypes.starts, renamed.take(self.genotypes.symbols)),
-        )
+        return Rules(self.terminals, schemata.renamed(names), self.genotypes.renamed(names))
 
 
 @kernel(_nrt=False)

@@ -1,0 +1,71 @@
+"""Classification by the distance to each class's population (Cox 2015, section 7.2.5)."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from evostructure.grammar.model import infer_grammar
+from evostructure.objective.checks import whole
+
+
+class GrammarClassifier(ClassifierMixin, BaseEstimator):
+    """Infer a grammar for each class, and give a row to the class whose grammar is nearest (DTP).
+
+    Features are categories, as numbers or text. Put a `KBinsDiscretizer` before continuous ones.
+
+    Parameters
+    ----------
+    n_grammars : how many grammars to infer for each class. They break ties differently, and their
+        distances are averaged.
+    random_state : breaks those ties.
+
+    Attributes
+    ----------
+    classes_ : the class labels.
+    grammars_ : for each class, its list of grammars.
+
+    >>> X = [["red", "round"], ["red", "round"], ["green", "long"], ["green", "long"]]
+    >>> GrammarClassifier().fit(X, ["apple", "apple", "bean", "bean"]).predict([["red", "oval"]])
+    array(['apple'], dtype='<U5')
+    """
+
+    def __init__(self, n_grammars: int = 10, random_state: Any = None) -> None:
+        self.n_grammars, self.random_state = n_grammars, random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        table, y = validate_data(self, _as_given(X), y, dtype=None)
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        # A DataFrame is kept, for its names and dtypes.
+        rows = X.iloc if hasattr(X, "iloc") else table
+        copies = range(whole("n_grammars", self.n_grammars))
+        rng = np.random.default_rng(self.random_state)
+        self.grammars_ = [
+            [infer_grammar(rows[labels == label], rng=rng) for _ in copies]
+            for label in range(len(self.classes_))
+        ]
+        return self
+
+    def distances(self, X: Any) -> np.ndarray:
+        """The mean DTP, in bits, of each row to each class."""
+        check_is_fitted(self)
+        table = validate_data(self, _as_given(X), dtype=None, reset=False)
+        return np.array([[g.distance(table) for g in own] for own in self.grammars_]).mean(axis=1).T
+
+    def predict(self, X: Any) -> np.ndarray:
+        nearest = self.distances(X).argmin(axis=1)
+        return self.classes_[nearest]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = tags.input_tags.string = True
+        return tags
+
+
+def _as_given(X: Any) -> Any:
+    """NumPy would turn the numbers in a list to text, if it held any text."""
+    return np.array(X, object) if isinstance(X, list | tuple) else X
