@@ -1,6 +1,7 @@
 """What the terminal symbols stand for, and the way back to the form that the user gave."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -24,7 +25,7 @@ class Form:
     container: type  # list, tuple, ndarray, Series or DataFrame
     row: type = np.ndarray  # or list, tuple, str, set or frozenset
     index: Any = None  # a Series' or DataFrame's
-    dtypes: list | None = None  # a DataFrame's; None where pandas is to infer one
+    dtypes: list | None = None  # a DataFrame's
 
 
 @dataclass(frozen=True)
@@ -64,21 +65,15 @@ class Alphabet:
         return {isinstance(value, str) for value in self.values.tolist()}
 
     def merge(self, other: "Alphabet") -> tuple["Alphabet", np.ndarray]:
-        """This alphabet with the other's new terminals at its end, and the other's numbers in it."""
+        """This alphabet with the other's new terminals appended, and the other's numbers in it."""
         other = self._aligned(other)
         numbers = np.array([self._numbers.get(label, -1) for label in other.labels], np.int32)
         new = numbers < 0
         if not new.any():
             return self, numbers
         numbers[new] = len(self) + np.arange(new.sum())
-        values, form = _join(self.values, other.values[new]), self.form
-        if not self.is_table:
-            return replace(self, values=values), numbers
-        if form.dtypes is not None:
-            grown = set(other.loci[new].tolist())
-            dtypes = [_wider(kind) if i in grown else kind for i, kind in enumerate(form.dtypes)]
-            form = replace(form, dtypes=dtypes)
-        return Alphabet(values, np.append(self.loci, other.loci[new]), self.names, form), numbers
+        loci = np.append(self.loci, other.loci[new]) if self.is_table else None
+        return replace(self, values=_join(self.values, other.values[new]), loci=loci), numbers
 
     def _aligned(self, other: "Alphabet") -> "Alphabet":
         """The other alphabet over our columns: by name between DataFrames, otherwise in order."""
@@ -147,7 +142,7 @@ class Alphabet:
         import pandas as pd
 
         columns = zip(table.T.tolist(), self.form.dtypes or ())
-        frame = pd.DataFrame({i: pd.Series(c, dtype=kind) for i, (c, kind) in enumerate(columns)})
+        frame = pd.DataFrame({i: _column(c, kind) for i, (c, kind) in enumerate(columns)})
         frame.columns = self.names
         return frame if index is None else frame.set_axis(index)
 
@@ -166,5 +161,15 @@ def _join(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     return objects(values)
 
 
-def _wider(dtype: Any) -> str | None:
-    return "category" if dtype == "category" else None
+def _column(values: list, dtype: Any) -> Any:
+    """A Series of the given dtype, unless values that were added later do not fit it."""
+    import pandas as pd
+
+    if isinstance(dtype, pd.CategoricalDtype):
+        categories = list(dict.fromkeys([*dtype.categories, *values]))
+        if len(categories) > len(dtype.categories):
+            dtype = pd.CategoricalDtype(categories, dtype.ordered)
+    with suppress(TypeError, ValueError, OverflowError):
+        if (column := pd.Series(values, dtype=dtype)).tolist() == values:
+            return column
+    return pd.Series(values)

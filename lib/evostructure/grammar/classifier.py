@@ -9,6 +9,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evostructure.grammar.model import infer_grammar
+from evostructure.grammar.reading import read
 from evostructure.objective.checks import whole
 
 
@@ -33,7 +34,7 @@ class GrammarClassifier(ClassifierMixin, BaseEstimator):
     array(['apple'], dtype='<U5')
     """
 
-    def __init__(self, n_grammars: int = 10, random_state: Any = None) -> None:
+    def __init__(self, n_grammars: int = 1, random_state: Any = None) -> None:
         self.n_grammars, self.random_state = n_grammars, random_state
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -41,6 +42,7 @@ class GrammarClassifier(ClassifierMixin, BaseEstimator):
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         # A DataFrame is kept, for its names and dtypes.
+        read(X if hasattr(X, "iloc") else table)  # one class alone may not show a continuous column
         rows = X.iloc if hasattr(X, "iloc") else table
         copies = range(whole("n_grammars", self.n_grammars))
         rng = np.random.default_rng(self.random_state)

@@ -106,7 +106,7 @@ class Grammar:
         return float(distances[0]) if single else distances
 
     def add(self, rows: Any) -> Self:
-        """Take in one more row, or several, by online inference. Changes and returns the grammar."""
+        """Take in a row, or several, by online inference. Changes and returns the grammar."""
         individuals, theirs = read(self._one(rows) if self._is_one(rows) else rows)
         alphabet, numbers = self.alphabet.merge(theirs)
         self.rules = online.extend(self.rules, individuals.renamed(numbers), len(alphabet))
