@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from evostructure.analysis.structure import Structure
+from evostructure.analysis.structure import Structure, check_size
 from evostructure.objective.checks import Seed
 from evostructure.objective.evaluator import Evaluator, space_of
 from evostructure.objective.spaces import Box
-
-MOST_VARIABLES = 10_000  # the interaction matrix then takes 800 MB
 
 
 def analyze(
@@ -24,8 +22,7 @@ def analyze(
     [[0, 2], [1]]
     """
     space = space_of(f, space)
-    if space.n > MOST_VARIABLES:
-        raise ValueError(f"analyze takes at most {MOST_VARIABLES} variables, not {space.n}")
+    check_size(space.n)
     if isinstance(space, Box):
         from evostructure.analysis.real import describe
     else:

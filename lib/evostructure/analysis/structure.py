@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SHOWN = 12  # groups, and names in a group, in a display
+MOST_VARIABLES = 10_000  # the interaction matrix then takes 800 MB
 
 
 class Structure:
@@ -98,6 +99,11 @@ class Structure:
         ).sort_values("sensitivity", ascending=False, kind="stable")
         html = table.rename_axis(columns="group").to_html(max_rows=SHOWN, float_format="%.3g")
         return f"<p>{escape(repr(self)[1:-1])}</p>{html}"
+
+
+def check_size(n: int) -> None:
+    if n > MOST_VARIABLES:
+        raise ValueError(f"structure is learned for at most {MOST_VARIABLES} variables, not {n}")
 
 
 def _shorten(names: list[str]) -> list[str]:

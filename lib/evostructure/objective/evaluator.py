@@ -65,7 +65,9 @@ class Evaluator:
         self._memory: Pinned | None = None
 
         self._journal = None if journal is None else Journal(journal, name_of(f), self.space, rng)
-        self.rng = self._journal.rng if self._journal else np.random.default_rng(rng)
+        # A stream of its own: a problem built from the same seed must not share its first draws.
+        source = self._journal.rng if self._journal else np.random.default_rng(rng)
+        self.rng = np.random.default_rng(source.integers(2**63, size=2))
         if self._journal:
             self._call = partial(self._journal.values, self._call)
 
@@ -91,22 +93,27 @@ class Evaluator:
         return 0 if self.tally["stopped"] else int(self.tally["budget"]) - self.nfev
 
     @property
+    def has_target(self) -> bool:
+        return not np.isnan(self.tally["target"])
+
+    @property
     def best(self) -> np.ndarray | None:
         """The best point so far."""
         return np.frombuffer(self._best, self.space.dtype).copy() if self._best else None
 
     def remember(self) -> None:
-        """From the start of a discrete run, answer repeated points from memory, for free."""
+        """From now on, answer repeated discrete points from memory, for free."""
         self._enlarge(np.empty(0, ENTRY))
-        self.tally["budget"] = min(
-            self.budget, prod(self.space.sizes[self.space.sizes > 1][:63].tolist())
-        )
+        points = prod(self.space.sizes[self.space.sizes > 1][:63].tolist())
+        self.tally["budget"] = min(self.budget, self.nfev + points)
+        self.tally["next_poll"] = 0
 
     def fitness(self, genes: np.ndarray) -> float:
-        """`evaluate` for algorithms in Python. Raises `Stop` once the run is over."""
-        if self.tally["stopped"]:
+        """`evaluate` for algorithms in Python. Raises `Stop` if it is too late for a new point."""
+        fitness = evaluate(self.tally, genes)
+        if fitness == -np.inf and self.tally["stopped"]:
             raise Stop
-        return evaluate(self.tally, genes)
+        return fitness
 
     def values(self, points: np.ndarray) -> np.ndarray:
         """The objective at each row. Raises `Stop` if the run ends before the last of them.
@@ -203,7 +210,7 @@ class Evaluator:
         reason = "The search converged"
         if self.nfev == self.tally["budget"]:
             reason = "Spent the budget" if self.nfev == self.budget else "Tried every point"
-        if np.isnan(self.tally["target"]):
+        if not self.has_target:
             return True, f"{reason}."
         return False, f"{reason} before reaching the target."
 

@@ -30,6 +30,11 @@ class Discrete:
     def decode(self, points: np.ndarray) -> np.ndarray:
         return points.astype(np.int64)
 
+    def unlike(self, genes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """A random point with another allele at every locus that has one."""
+        shifts = 1 + rng.integers(np.maximum(self.sizes - 1, 1))
+        return ((genes + shifts) % self.sizes).astype(np.uint8)
+
     def __eq__(self, other: object) -> bool:
         return type(self) is type(other) and repr(self) == repr(other)
 

@@ -34,15 +34,15 @@ LOWEST = -np.finfo(np.float64).max
 
 @kernel(_nrt=False)
 def evaluate(tally: Tally, genes: np.ndarray) -> float:
-    """The fitness of a discrete point, where NaN ranks below all else. Free once stopped."""
-    if tally.stopped:
-        return -np.inf
+    """The fitness of a discrete point, where NaN ranks below all else. -inf once stopped."""
     key = np.uint64(0)
     if tally.memory:
         key = key_of(genes)
         entry = entry_for(load(tally.memory, TABLE), key)
         if entry.key:
             return entry.fitness
+    if tally.stopped:
+        return -np.inf
     tally.nfev += 1
     if tally.function:
         value = call_native(tally.function, genes, tally.data)
