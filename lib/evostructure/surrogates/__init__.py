@@ -1,0 +1,1 @@
+"""Regression models and clustering, in scikit-learn's fit/predict form."""
