@@ -34,7 +34,8 @@ class Blocks(Problem):
         sizes = [part.size for part in parts]
         self.space = Box([(-5, 5)] * sum(sizes))
         self.solution = rng.uniform(-2, 2, sum(sizes))
-        self._terms, groups = [], []
+        self._terms = []
+        groups: list[list[int]] = []
         for part, block in zip(parts, np.split(rng.permutation(sum(sizes)), np.cumsum(sizes))):
             rotation = ortho_group.rvs(part.size, random_state=rng) if part.rotated else None
             self._terms.append((part, block, rotation))

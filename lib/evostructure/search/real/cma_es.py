@@ -1,6 +1,7 @@
 """One run of CMA-ES on a block, by pycma, a generation at a time."""
 
 import warnings
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -44,8 +45,7 @@ class Evolution:
             import cma
 
             self._strategy = cma.CMAEvolutionStrategy(np.zeros(size), spread, options)
-        self._gaps: list[float] = []
-        self._patience = 10 + 30 * size // self._strategy.popsize
+        self._history: deque = deque(maxlen=10 + 30 * size // self._strategy.popsize)
 
     @property
     def centre(self) -> np.ndarray:
@@ -77,9 +77,12 @@ class Evolution:
                 return False
         if block.gauge.noise == 0 and 0 < np.ptp(costs) <= block.resolution(costs.min()):
             return False
-        # A run that has settled far behind the best point will not catch up.
-        self._gaps = [*self._gaps[-self._patience :], costs.min() - block.best]
-        return len(self._gaps) <= self._patience or not np.ptp(self._gaps) < min(self._gaps) / 1000
+        # A run that has settled behind the best point will not catch up, unless it is still
+        # stretching its distribution along a ridge.
+        self._history.append((costs.min() - block.best, strategy.sm.condition_number))
+        gaps, conditions = zip(*self._history)
+        settled = max(gaps) - min(gaps) < min(gaps) / 100 and conditions[-1] < 2 * conditions[0]
+        return not settled or len(gaps) != self._history.maxlen
 
     def _points(self, genotypes: np.ndarray) -> np.ndarray:
         return self.block.clip(self._start + genotypes * self.block.width)

@@ -20,9 +20,14 @@ MINOR = 0.1  # the share of the search that is behind
 
 def search_group(block: Block, opening: Opening) -> Iterator[None]:
     descent = yield from _first_descent(block, opening)
+    smooth = _is_smooth(block, block.point)
+    # A long descent that ends on a crease has only come too close for its differences to work.
+    while not smooth and descent.led and len(descent.gains) > 5 * block.size:
+        descent = Descent(block, block.clip(block.rng.normal(block.point, 1e-5 * block.width)))
+        while descent.step():
+            yield
     block.descending, block.polished = False, block.resolution(block.best)
     yield
-    smooth = _is_smooth(block, block.point)
     searches, debts = (_hops(block, smooth), restarts(block)), [0.0, 0.0]
     shares = [1.0 if smooth else MINOR, 1.0]
     while True:
