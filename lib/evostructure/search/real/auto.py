@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from evostructure.analysis.analyze import MOST_VARIABLES
 from evostructure.analysis.probe import Probe, Variables, members, union
 from evostructure.analysis.real import Survey
+from evostructure.analysis.structure import check_size
 from evostructure.objective.evaluator import Evaluator, Stop
 from evostructure.search.real.block import Block
 from evostructure.search.real.lone import search_lone
@@ -17,8 +17,7 @@ from evostructure.search.real.portfolio import restarts, search_group
 
 def auto(evaluator: Evaluator) -> dict:
     """Minimise each group of interacting variables by itself, with the method that suits it."""
-    if evaluator.space.n > MOST_VARIABLES:
-        raise ValueError(f"auto takes at most {MOST_VARIABLES} variables, not {evaluator.space.n}")
+    check_size(evaluator.space.n)
     survey = Survey(evaluator)
     with suppress(Stop), np.errstate(all="ignore"):
         if len(survey.free):
