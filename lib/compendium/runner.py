@@ -14,6 +14,12 @@ from compendium import ROOT
 from evostructure.objective.checks import lookup, whole
 
 CHECKED = "nbval-check-output"
+# Show the trials' progress bars, which are on stderr, and no other chatter.
+_QUIET = {
+    "progress_bar": False,
+    "stderr_file": sys.stderr,
+    "extra_arguments": ["--IPKernelApp.log_level=CRITICAL"],
+}
 
 
 def notebooks() -> dict[str, Path]:
@@ -35,9 +41,7 @@ def run(name: str, parameters: dict[str, Any]) -> Path:
     }
     report = ROOT / (defaults | parameters)["output"] / "reports" / source.name
     report.parent.mkdir(parents=True, exist_ok=True)
-    executed = papermill.execute_notebook(
-        source, None, parameters, cwd=source.parent, progress_bar=False, stderr_file=sys.stderr
-    )
+    executed = papermill.execute_notebook(source, None, parameters, cwd=source.parent, **_QUIET)
     nbformat.write(_tidy(executed), report)
     return report
 

@@ -112,7 +112,7 @@ class Learner:
         return changes[rng.random(len(changes)) < density]
 
     def _explain_suspects(self) -> Iterator[None]:
-        """Fit terms until no suspect is missed. They may spoil earlier points: the next suspects."""
+        """Fit terms until no suspect is missed. Points that they spoil are the next suspects."""
         fitted = False
         while self._suspects:
             point = self._suspects.pop()

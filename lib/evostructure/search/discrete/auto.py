@@ -21,7 +21,7 @@ SWEEPS = 64  # of model search, for each test point that the model has predicted
 
 
 def auto(evaluator: Evaluator) -> dict:
-    """Climb, learn a model around the top, and search by ranks while it is in doubt or once done."""
+    """Climb, learn a model around the top, and search by ranks while in doubt and once done."""
     check_size(evaluator.space.n)
     evaluator.remember()
     base = _local_optimum(evaluator)

@@ -17,9 +17,8 @@ from evostructure.objective.evaluator import Evaluator
 def grow(evaluator: Evaluator, genes: np.ndarray) -> None:
     """Improve a point in place, in O(n log n) evaluations."""
     n, other = len(genes), evaluator.space.unlike(genes, evaluator.rng)
-    move_of = evaluator.rng.permutation(
-        n
-    )  # each locus belongs to one move, which sets it to `other`
+    # Each locus belongs to one move, which sets it to `other`.
+    move_of = evaluator.rng.permutation(n)
     queue = [(1, move) for move in range(n)]
     size_of = np.ones(n, int)  # 0 once a move is part of a larger one
 
