@@ -1,4 +1,44 @@
 stages:
+  css_inference:
+    cmd: python -m compendium css_inference --profile full --output .
+    params: [full.css_inference]
+    deps:
+      - notebooks/css_inference.ipynb
+      - lib/compendium
+      - lib/evostructure/_jit.py
+      - lib/evostructure/objective
+      - lib/evostructure/problems
+      - lib/evostructure/grammar
+      - lib/evostructure/analysis/walsh.py
+      - lib/evostructure/analysis/composition.py
+      - lib/evostructure/plots/grammar.py
+      - lib/evostructure/plots/hasse.py
+    outs:
+      - reports/css_inference.ipynb: {cache: false}
+      - figures/css_inference: {cache: false}
+      - data/claims/css_inference.csv: {cache: false}
+      - data/reproduced/cox_css_inference.csv: {cache: false}
+      - data/reproduced/cox_figure_4_8.csv: {cache: false}
+  mutant_spectra:
+    cmd: python -m compendium mutant_spectra --profile full --output .
+    params: [full.mutant_spectra]
+    deps:
+      - notebooks/mutant_spectra.ipynb
+      - data/published/cox_table_5_1.csv
+      - lib/compendium
+      - lib/evostructure/_jit.py
+      - lib/evostructure/objective
+      - lib/evostructure/problems
+      - lib/evostructure/grammar
+      - lib/evostructure/search/discrete/climbing.py
+      - lib/evostructure/search/discrete/linkage_tree.py
+      - lib/evostructure/search/discrete/mixing.py
+    outs:
+      - reports/mutant_spectra.ipynb: {cache: false}
+      - figures/mutant_spectra: {cache: false}
+      - data/claims/mutant_spectra.csv: {cache: false}
+      - data/reproduced/cox_table_5_1.csv: {cache: false}
+      - data/reproduced/cox_mutant_spectra.csv: {cache: false}
   global_optimisation:
     cmd: python -m compendium global_optimisation --profile full --output .
     params: [full.global_optimisation]
@@ -20,3 +60,37 @@ stages:
       - data/reproduced/cox_table_5_2.csv: {cache: false}
       - data/reproduced/cox_table_5_2_scaling.csv: {cache: false}
       - data/reproduced/cox_bisection.csv: {cache: false}
+  pmic_dtp:
+    cmd: python -m compendium pmic_dtp --profile full --output .
+    params: [full.pmic_dtp]
+    deps:
+      - notebooks/pmic_dtp.ipynb
+      - data/published/cox_table_6_1.csv
+      - lib/compendium
+      - lib/evostructure/_jit.py
+      - lib/evostructure/objective
+      - lib/evostructure/problems
+      - lib/evostructure/grammar
+      - lib/evostructure/search/discrete/climbing.py
+    outs:
+      - reports/pmic_dtp.ipynb: {cache: false}
+      - figures/pmic_dtp: {cache: false}
+      - data/claims/pmic_dtp.csv: {cache: false}
+      - data/reproduced/cox_table_6_1.csv: {cache: false}
+      - data/reproduced/cox_figure_6_2.csv: {cache: false}
+      - data/reproduced/cox_figure_6_4.csv: {cache: false}
+  scorecard:
+    cmd: python -m compendium scorecard --profile full --output .
+    params: [full.scorecard]
+    deps:
+      - notebooks/scorecard.ipynb
+      - data/claims
+      - data/published
+      - lib/compendium
+    outs:
+      - reports/scorecard.ipynb: {cache: false}
+      - figures/scorecard: {cache: false}
+      - data/scorecard.csv: {cache: false}
+      - data/scorecard.md: {cache: false}
+    metrics:
+      - data/scorecard.json: {cache: false}

@@ -18,7 +18,9 @@ VERDICTS = {"reproduced": (style.BLUE, "o"), "differs": (style.RED, "X")}
 
 def gather(folder: Path) -> pd.DataFrame:
     """The claims in a folder, each with its `experiment` and its `kind`: figure or conclusion."""
-    tables = [pd.read_csv(path).assign(experiment=path.stem) for path in sorted(folder.glob("*.csv"))]
+    tables = [
+        pd.read_csv(path).assign(experiment=path.stem) for path in sorted(folder.glob("*.csv"))
+    ]
     rows = pd.concat(tables) if tables else pd.DataFrame(columns=[*COLUMNS, "experiment"])
     is_conclusion = (rows.published == 1) & (rows.tolerance == 0)
     rows = rows.assign(kind=np.where(is_conclusion, "conclusion", "figure"))
@@ -28,7 +30,9 @@ def gather(folder: Path) -> pd.DataFrame:
 def published_means() -> dict[str, list[float]]:
     """The means in each file of data/published."""
     paths = sorted((ROOT / "data" / "published").glob("*.csv"))
-    return {p.stem: pd.read_csv(p).filter(regex=MEANS).melt().value.dropna().tolist() for p in paths}
+    return {
+        p.stem: pd.read_csv(p).filter(regex=MEANS).melt().value.dropna().tolist() for p in paths
+    }
 
 
 def unjudged(rows: pd.DataFrame) -> dict[str, int]:
@@ -64,7 +68,10 @@ def summary(rows: pd.DataFrame) -> str:
         (thesis.title(), f"[{_title(name)}](reports/{name}.ipynb)", own)
         for (thesis, name), own in rows.groupby(["thesis", "experiment"], sort=False)
     ]
-    lines = ["| Thesis | Experiment | Figures reproduced | Conclusions that hold |", "|---|---|--:|--:|"]
+    lines = [
+        "| Thesis | Experiment | Figures reproduced | Conclusions that hold |",
+        "|---|---|--:|--:|",
+    ]
     lines += [
         f"| {thesis} | {link} | {score(own, 'figure')} | {score(own, 'conclusion')} |"
         for thesis, link, own in [*parts, ("**All**", "", rows)]
@@ -73,7 +80,13 @@ def summary(rows: pd.DataFrame) -> str:
 
 
 def _title(experiment: str) -> str:
-    acronyms = {"css": "CSS", "pmic": "PMIC", "dtp": "and DTP", "ovlb": "OVLB", "sailega": "SAILEGA"}
+    acronyms = {
+        "css": "CSS",
+        "pmic": "PMIC",
+        "dtp": "and DTP",
+        "ovlb": "OVLB",
+        "sailega": "SAILEGA",
+    }
     title = " ".join(acronyms.get(word, word) for word in experiment.split("_"))
     return title[0].upper() + title[1:]
 
@@ -113,6 +126,8 @@ def _scatter(ax: Axes, figures: pd.DataFrame, title: str) -> None:
     for verdict, (colour, marker) in VERDICTS.items():
         own = figures[figures.verdict == verdict]
         label = f"{verdict.title()} ({len(own)})"
-        ax.scatter(own.published, own.reproduced, 24, colour, marker=marker, alpha=0.7, lw=0, label=label)
+        ax.scatter(
+            own.published, own.reproduced, 24, colour, marker=marker, alpha=0.7, lw=0, label=label
+        )
     ax.set(title=title, xlabel="Published", ylabel="Ours")
     ax.legend(loc="upper left")

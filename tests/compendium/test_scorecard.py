@@ -18,7 +18,10 @@ def rows(tmp_path):
 
 
 def test_figures_and_conclusions_are_counted_apart(rows):
-    assert "| Cox | [PMIC and DTP](reports/pmic_dtp.ipynb) | 16 of 18 | 1 of 1 |" in scorecard.summary(rows)
+    assert (
+        "| Cox | [PMIC and DTP](reports/pmic_dtp.ipynb) | 16 of 18 | 1 of 1 |"
+        in scorecard.summary(rows)
+    )
     assert scorecard.metrics(rows)["cox"] == {"claims": 19, "reproduced": 17, "differs": 2}
 
 
