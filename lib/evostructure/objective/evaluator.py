@@ -224,6 +224,7 @@ def space_of(f: Callable, space: Any) -> Space:
             raise TypeError("space is missing: give Bits(n), Choices(options) or bounds")
         return as_space(space)
     chosen = f.space if space is None else as_space(space)
-    if type(chosen) is not type(f.space) or chosen.n != f.space.n:
+    boxes = isinstance(chosen, Box) and isinstance(f.space, Box)
+    if chosen.n != f.space.n or not (boxes or chosen == f.space):
         raise ValueError(f"the space {chosen!r:.80} does not fit {f!r}")
     return chosen
