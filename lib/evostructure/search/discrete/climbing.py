@@ -1,5 +1,6 @@
 """Hill climbing one locus at a time (Cox 2015, section 5.2.2)."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -52,15 +53,17 @@ def random_optima(evaluator: Evaluator, count: int, climber: Climber) -> Populat
     return climbed(evaluator, starts, climber)
 
 
-def distinct_optima(evaluator: Evaluator, count: int, climber: Climber) -> Population:
+def distinct_optima(
+    evaluator: Evaluator, count: int, climber: Climber, optima: Callable = random_optima
+) -> Population:
     """`count` different ends of climbs, or as many as a bounded number of attempts finds."""
-    population, attempts = random_optima(evaluator, count, climber), count
+    population, attempts = optima(evaluator, count, climber), count
     while True:
         population = population.take(population.distinct())
         missing = count - len(population.fitness)
         if not missing or not evaluator.remaining or attempts >= ATTEMPTS * count:
             return population
-        population = population.join(random_optima(evaluator, missing, climber))
+        population = population.join(optima(evaluator, missing, climber))
         attempts += missing
 
 

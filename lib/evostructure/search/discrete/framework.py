@@ -1,6 +1,7 @@
 """The generational loop that Cox's three methods share (Cox 2015, Figure 5.6)."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -25,14 +26,21 @@ def choose_climber(name: str, finish: bool) -> Climber:
 
 
 def evolve(
-    evaluator: Evaluator, vary: Variation, size: int | None, climber: Climber, *, distinct: bool
+    evaluator: Evaluator,
+    vary: Variation,
+    size: int | None,
+    climber: Climber,
+    *,
+    distinct: bool,
+    optima: Callable = random_optima,
 ) -> None:
     """Run until no offspring survives. With no `size`, start again with twice the population."""
     sizes = (
         (FIRST_SIZE << run for run in count()) if size is None else [whole("population", size, 2)]
     )
+    start = partial(distinct_optima, optima=optima) if distinct else optima
     for size in sizes:
-        parents = (distinct_optima if distinct else random_optima)(evaluator, size, climber)
+        parents = start(evaluator, size, climber)
         while evaluator.remaining:
             pool = parents.join(vary(parents))
             rows = np.array(pool.distinct()) if distinct else np.arange(len(pool.fitness))

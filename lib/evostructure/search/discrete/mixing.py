@@ -31,6 +31,11 @@ def observed(genes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return loci, alleles.astype(np.uint8)
 
 
+def moves_each(moves: Moves, n: int) -> int:
+    """How many moves a parent tries: 2n − 2, as many as a linkage tree has."""
+    return min(len(moves.sizes), max(2, 2 * n - 2))
+
+
 def mixed(
     evaluator: Evaluator,
     parents: Population,
@@ -44,7 +49,7 @@ def mixed(
     """
     donors = parents.genes if donors is None else donors
     genes, fitness = parents.genes.copy(), parents.fitness.copy()
-    count = min(len(moves.sizes), max(2, 2 * evaluator.space.n - 2))
+    count = moves_each(moves, evaluator.space.n)
     _mix_all(evaluator.tally, genes, fitness, moves, count, donors, draws, evaluator.rng)
     return Population(genes, fitness)
 

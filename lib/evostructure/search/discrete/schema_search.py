@@ -1,12 +1,15 @@
 """Schema Search (Cox 2015, Algorithm 3)."""
 
+from typing import Any
+
 import numpy as np
 
 from evostructure.grammar.inference import infer_schemata
 from evostructure.objective.evaluator import Evaluator
-from evostructure.search.discrete.climbing import Population
+from evostructure.search.discrete.climbing import Population, random_optima
 from evostructure.search.discrete.framework import choose_climber, evolve
 from evostructure.search.discrete.mixing import Moves, mixed, observed
+from evostructure.search.discrete.repair import Repair
 
 
 def schema_search(
@@ -15,15 +18,29 @@ def schema_search(
     population: int | None = None,
     climber: str = "restart",
     finish_climb: bool = False,
+    repair: Any = None,
 ) -> None:
-    """Each parent tries symbols of the grammar that compresses the population."""
+    """Each parent tries symbols of the grammar that compresses the population.
+
+    With `repair`, the function sees only valid points (section 7.2.1):
+
+    - "permutation": the n variables take the same n options, each once.
+    - "tour": likewise, but only neighbours matter. The value must not depend on where the round
+      trip starts, or on its direction. The grammar's terminals are then edges.
+    - lists of variables: those in a list have the same options, and must take different ones.
+    """
+    start, rng = choose_climber(climber, finish_climb), evaluator.rng
+    repairs = None if repair is None else Repair(evaluator.space, repair)
+    if repairs and finish_climb:
+        raise ValueError("finish_climb is not available with repair")
 
     def vary(parents: Population) -> Population:
-        return mixed(
-            evaluator, parents, symbols(parents.genes, evaluator.space.sizes, evaluator.rng)
-        )
+        if repairs:
+            return repairs.mixed(evaluator, parents, repairs.symbols(parents.genes, rng))
+        return mixed(evaluator, parents, symbols(parents.genes, evaluator.space.sizes, rng))
 
-    evolve(evaluator, vary, population, choose_climber(climber, finish_climb), distinct=True)
+    optima = repairs.optima if repairs else random_optima
+    evolve(evaluator, vary, population, start, distinct=True, optima=optima)
 
 
 def symbols(genes: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> Moves:
