@@ -1,6 +1,7 @@
 """Sums of base functions over shuffled blocks of variables: the peers' problems over reals."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,12 @@ from evostructure.problems.base_functions import rastrigin, sphere
 
 def ellipsoid(z: np.ndarray) -> float:
     """A quadratic with condition number 1e6."""
-    return 1e6 ** (np.arange(len(z)) / max(1, len(z) - 1)) @ z**2
+    return _curvatures(len(z)) @ z**2
+
+
+@cache
+def _curvatures(n: int) -> np.ndarray:
+    return np.logspace(0, 6, n)
 
 
 class Part(NamedTuple):

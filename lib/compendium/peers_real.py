@@ -50,11 +50,15 @@ def differential_evolution(evaluator: Evaluator) -> None:
 
 
 def bfgs(evaluator: Evaluator) -> None:
-    """SciPy's BFGS on finite differences, from random starts. It does not keep to the bounds."""
+    """SciPy's BFGS from random starts. It does not keep to the bounds.
+
+    Forward differences stall above 1e-8 on ill-conditioned functions, so central ones finish.
+    """
     box = evaluator.space
     while True:
-        start = evaluator.rng.uniform(box.lower, box.upper)
-        optimize.minimize(lambda x: evaluator.costs(x[None])[0], start, method="BFGS")
+        x = evaluator.rng.uniform(box.lower, box.upper)
+        for jac in (None, "3-point"):
+            x = optimize.minimize(lambda x: evaluator.costs(x[None])[0], x, (), "BFGS", jac).x
 
 
 PEERS = {peer.__name__: peer for peer in (pycma, differential_evolution, bfgs)}

@@ -19,6 +19,8 @@ METHODS = {
     # Peers
     "gomea": ("gomea", PURPLE),
     "pycma": ("pycma", PURPLE),
+    "differential_evolution": ("SciPy differential evolution", ORANGE),
+    "bfgs": ("SciPy BFGS", GREEN),
 }
 LABELS = {method: label for method, (label, _) in METHODS.items()}
 # By key and by label, so that either can be seaborn's `hue`.

@@ -32,7 +32,7 @@ class Gauge:
     def listen(self, point: np.ndarray, cost: float) -> None:
         """Measure the noise at the point that was evaluated last, or at any if there is noise."""
         budget = self.evaluator.budget
-        costs = np.append(cost, self(np.tile(point, (1 + (budget > 200 * len(point)), 1))))
+        costs = np.append(cost, self(np.tile(point, (1 + (budget >= 10), 1))))
         if self.noise or np.nanmin(costs) < np.nanmax(costs):
             costs = np.append(costs, self(np.tile(point, (min(REPEATS, budget // 20), 1))))
             if spread := np.nanmax(costs) - np.nanmin(costs):

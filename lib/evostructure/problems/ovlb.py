@@ -68,8 +68,9 @@ class OVLB(Problem):
     ) -> None:
         self.function = whole("function", function, most=33)
         self.groups = whole("groups", groups, most=10)
-        self._terms = np.array(_terms(self.function, self.groups, rotate))
-        n = int(self._terms[:, 2].max())
+        self.terms = _terms(self.function, self.groups, rotate)
+        self._table = np.array(self.terms)
+        n = max(term.stop for term in self.terms)
         self.space = Box([(-RANGE, RANGE)] * n)
 
         # Only uniform draws are used: NumPy may change how it draws from other distributions.
@@ -77,7 +78,7 @@ class OVLB(Problem):
         offset, keys = uniform(n), uniform(n)
         self.solution = RANGE * (2 * offset - 1) if shift else np.zeros(n)
         self.permutation = np.argsort(keys) if permute else np.arange(n)
-        sizes = [stop - start for _, start, stop, matrix in self._terms if matrix >= 0]
+        sizes = [stop - start for _, start, stop, matrix in self.terms if matrix >= 0]
         self.rotations = [_orthogonal(uniform((size, size))) for size in sizes]
         self._matrices = np.concatenate([[], *map(np.ravel, self.rotations)])
 
@@ -89,7 +90,7 @@ class OVLB(Problem):
     def interactions(self) -> np.ndarray:
         """Whether each pair of variables interacts directly, that is, not additively."""
         linked = np.zeros((self.space.n,) * 2, bool)
-        for base, start, stop, matrix in self._terms:
+        for base, start, stop, matrix in self.terms:
             members = self.permutation[start:stop]
             if matrix >= 0 or base in (SCHWEFEL, ACKLEY, KATSUURA):
                 linked[np.ix_(members, members)] = True
@@ -104,7 +105,7 @@ class OVLB(Problem):
         values = np.zeros(len(points))
         for start in range(0, len(points), _TILE):
             z = (points[start : start + _TILE] - self.solution).take(self.permutation, axis=1)
-            _add_terms(z, self._terms, self._matrices, np.empty_like(z), values[start:])
+            _add_terms(z, self._table, self._matrices, np.empty_like(z), values[start:])
         return values
 
     def __repr__(self) -> str:
