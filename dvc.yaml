@@ -79,6 +79,50 @@ stages:
       - data/reproduced/cox_table_6_1.csv: {cache: false}
       - data/reproduced/cox_figure_6_2.csv: {cache: false}
       - data/reproduced/cox_figure_6_4.csv: {cache: false}
+  ovlb:
+    cmd: python -m compendium ovlb --profile full --output .
+    params: [full.ovlb]
+    deps:
+      - notebooks/ovlb.ipynb
+      - data/published/oliwa_table_7_3.csv
+      - lib/compendium
+      - lib/evostructure/_jit.py
+      - lib/evostructure/objective
+      - lib/evostructure/problems
+      - lib/evostructure/surrogates
+      - lib/evostructure/analysis
+      - lib/evostructure/search/optimize.py
+      - lib/evostructure/search/real
+    outs:
+      - reports/ovlb.ipynb: {cache: false}
+      - figures/ovlb: {cache: false}
+      - data/claims/ovlb.csv: {cache: false}
+      - data/reproduced/oliwa_table_7_3.csv: {cache: false}
+      - data/reproduced/ovlb_results.csv: {cache: false}
+      - data/reproduced/ovlb_wilcoxon.csv: {cache: false}
+      - data/reproduced/ovlb_ranks.csv: {cache: false}
+  peers_reals:
+    cmd: python -m compendium peers_reals --profile full --output .
+    params: [full.peers_reals]
+    deps:
+      - notebooks/peers_reals.ipynb
+      - lib/compendium
+      - lib/evostructure/_jit.py
+      - lib/evostructure/objective
+      - lib/evostructure/problems
+      - lib/evostructure/analysis
+      - lib/evostructure/search/optimize.py
+      - lib/evostructure/search/real
+    outs:
+      - reports/peers_reals.ipynb: {cache: false}
+      - figures/peers_reals: {cache: false}
+      - data/reproduced/peers_reals_structured.csv: {cache: false}
+      - data/reproduced/peers_reals_structured_runs.csv: {cache: false}
+      - data/reproduced/peers_reals_tangled.csv: {cache: false}
+      - data/reproduced/peers_reals_tangled_runs.csv: {cache: false}
+      - data/reproduced/peers_reals_grouping.csv: {cache: false}
+      - data/reproduced/peers_reals_pairs.csv: {cache: false}
+      - data/reproduced/peers_reals_bbob.csv: {cache: false}
   scorecard:
     cmd: python -m compendium scorecard --profile full --output .
     params: [full.scorecard]

@@ -13,6 +13,16 @@ full:
     baselines: 10000
     pmic_instances: 400
     dtp_instances: 1000
+  ovlb:
+    groups: 4
+    budget: 10000
+    runs: 8
+  peers_reals:
+    runs: 5
+    budget: 100000
+    bbob_dimension: 10
+    bbob_budget: 10000
+    bbob_instances: 3
   scorecard:
     complete: true
 
@@ -21,4 +31,14 @@ quick:
   mutant_spectra: {}
   global_optimisation: {}
   pmic_dtp: {}
+  ovlb: {}
+  peers_reals: {}
   scorecard: {}
+
+# Oliwa's protocol for OVLB, for a cluster: add `-p scheduler tcp://HOST:8786`.
+protocol:
+  ovlb:
+    groups: 10
+    budget: 3000000
+    runs: 50
+    methods: [auto, sailega, differential_evolution]
