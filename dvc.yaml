@@ -79,6 +79,26 @@ stages:
       - data/reproduced/cox_table_6_1.csv: {cache: false}
       - data/reproduced/cox_figure_6_2.csv: {cache: false}
       - data/reproduced/cox_figure_6_4.csv: {cache: false}
+  conjectures:
+    cmd: python -m compendium conjectures --profile full --output .
+    params: [full.conjectures]
+    deps:
+      - notebooks/conjectures.ipynb
+      - lib/compendium
+      - lib/evostructure/_jit.py
+      - lib/evostructure/objective
+      - lib/evostructure/problems
+      - lib/evostructure/grammar
+      - lib/evostructure/search/optimize.py
+      - lib/evostructure/search/discrete
+    outs:
+      - reports/conjectures.ipynb: {cache: false}
+      - figures/conjectures: {cache: false}
+      - data/reproduced/cox_conjectures.csv: {cache: false}
+      - data/reproduced/cox_online_inference.csv: {cache: false}
+      - data/reproduced/cox_digits.csv: {cache: false}
+      - data/reproduced/cox_repair.csv: {cache: false}
+      - data/reproduced/cox_courier.csv: {cache: false}
   ovlb:
     cmd: python -m compendium ovlb --profile full --output .
     params: [full.ovlb]

@@ -13,6 +13,13 @@ full:
     baselines: 10000
     pmic_instances: 400
     dtp_instances: 1000
+  conjectures:
+    instances: 40
+    doublings: 5
+    splits: 20
+    cities: 50
+    budget: 1000000
+    maps: 10
   ovlb:
     groups: 4
     budget: 10000
@@ -31,6 +38,7 @@ quick:
   mutant_spectra: {}
   global_optimisation: {}
   pmic_dtp: {}
+  conjectures: {}
   ovlb: {}
   peers_reals: {}
   scorecard: {}

@@ -22,7 +22,8 @@ UNSPECIFIED, DARK = (0.78, 0.78, 0.78), (0.1, 0.1, 0.1)
 def plot_grammar(grammar: Grammar) -> Figure:
     for nodes in range(MOST_NODES, 0, -1):
         diagram, labels = _diagram(grammar, nodes)
-        x, y = np.array(list(layout(diagram).values())).T
+        places, edges = layout(diagram)
+        x, y = np.vstack([*places.values(), *edges]).T
         if np.ptp(x) < MOST_ABREAST:
             break
     lines = [label.split("\n") for label in labels.values()]
