@@ -13,6 +13,13 @@ from compendium import ROOT, style
 
 COLUMNS = ["thesis", "source", "claim", "published", "reproduced", "tolerance", "verdict"]
 MEANS = "^(mean_.*|viable_percent|exponent|precision|recall|f_measure)$"  # in data/published
+TITLES = {
+    "css_inference": "CSS inference",
+    "pmic_dtp": "PMIC and DTP",
+    "sa_linc_r": "SA-LINC-R",
+    "sailega": "SAILEGA",
+    "ovlb": "OVLB",
+}
 VERDICTS = {"reproduced": (style.BLUE, "o"), "differs": (style.RED, "X")}
 
 
@@ -80,15 +87,7 @@ def summary(rows: pd.DataFrame) -> str:
 
 
 def _title(experiment: str) -> str:
-    acronyms = {
-        "css": "CSS",
-        "pmic": "PMIC",
-        "dtp": "and DTP",
-        "ovlb": "OVLB",
-        "sailega": "SAILEGA",
-    }
-    title = " ".join(acronyms.get(word, word) for word in experiment.split("_"))
-    return title[0].upper() + title[1:]
+    return TITLES.get(experiment, experiment.replace("_", " ").capitalize())
 
 
 def plot(rows: pd.DataFrame) -> Figure:
@@ -96,9 +95,9 @@ def plot(rows: pd.DataFrame) -> Figure:
     figure, (wide, unit, bars) = plt.subplots(1, 3, figsize=(13, 4.3))
     figures = rows[rows.kind == "figure"]
     values = figures[["published", "reproduced"]].astype(float)
-    is_share = (values.abs().max(axis=1) <= 1) & (figures.tolerance >= 0.02)
+    is_share = (values.abs().max(axis=1) <= 1) & figures.tolerance.between(0.02, 1)
     _scatter(unit, figures[is_share], "Scores and shares")
-    _scatter(wide, figures[~is_share], "Counts, exponents and objective values")
+    _scatter(wide, figures[~is_share], "Counts, percentages and other values")
     # Linear below the smallest published value, so that an exact 0 of ours has a place.
     smallest = values.published[~is_share & (values.published > 0)].to_numpy().min(initial=1)
     for scale in (wide.set_xscale, wide.set_yscale):

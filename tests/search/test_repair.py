@@ -101,3 +101,9 @@ def test_a_repair_that_does_not_fit_the_space_is_refused(repair, cause):
     space = es.Choices([[1, 2]] * 3 + [[2, 3]])
     with pytest.raises((TypeError, ValueError), match=cause):
         es.maximize(sum, space, budget=9, repair=repair, **SEARCH)
+
+
+def test_too_many_variables_are_refused_before_any_evaluation():
+    with pytest.raises(ValueError, match="at most 5000") as caught:
+        es.maximize(sum, es.Bits(5001), budget=9, **SEARCH)
+    assert caught.value.result.nfev == 0

@@ -33,16 +33,25 @@ def layout(diagram: Diagram, level: Callable | None = None) -> Layout:
         height = 1 + max((levels[part] for part in diagram[node]), default=0)
         levels[node] = level(node) if level else height
     used = sorted(set(levels.values()))
-    y = {node: used.index(levels[node]) for node in diagram}
+    y: dict[Any, int] = {}
     paths, neighbours = [], defaultdict(list)
-    for node, parts in diagram.items():
-        for part in parts:
-            bends = {object(): row for row in range(y[part] + 1, y[node])}
-            y |= bends
+
+    def visit(node: Any) -> None:
+        """Depth first, an order in which the edges of a tree do not cross."""
+        if node in y:
+            return
+        y[node] = used.index(levels[node])
+        for part in diagram[node]:
+            bends = {object(): row for row in range(used.index(levels[part]) + 1, y[node])}
+            y.update(bends)
             paths.append([part, *bends, node])
-            for lower, upper in pairwise(paths[-1]):
-                neighbours[lower].append(upper)
-                neighbours[upper].append(lower)
+            visit(part)
+
+    for node in sorted(diagram, key=levels.__getitem__, reverse=True):
+        visit(node)
+    for lower, upper in chain(*map(pairwise, paths)):
+        neighbours[lower].append(upper)
+        neighbours[upper].append(lower)
     rows = [[node for node in y if y[node] == row] for row in range(len(used))]
     x = {node: i - len(row) / 2 for row in rows for i, node in enumerate(row)}
     for row in (rows[::-1] + rows) * SWEEPS:

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 
 from evostructure.grammar.inference import infer_schemata
+from evostructure.grammar.reading import LONGEST_ROW
+from evostructure.objective.checks import whole
 from evostructure.objective.evaluator import Evaluator
 from evostructure.search.discrete.climbing import Population, random_optima
 from evostructure.search.discrete.framework import choose_climber, evolve
@@ -29,6 +31,7 @@ def schema_search(
       trip starts, or on its direction. The grammar's terminals are then edges.
     - lists of variables: those in a list have the same options, and must take different ones.
     """
+    whole("the number of variables in Schema Search", evaluator.space.n, most=LONGEST_ROW)
     start, rng = choose_climber(climber, finish_climb), evaluator.rng
     repairs = None if repair is None else Repair(evaluator.space, repair)
     if repairs and finish_climb:
