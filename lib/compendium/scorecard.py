@@ -102,7 +102,7 @@ def plot(rows: pd.DataFrame) -> Figure:
     smallest = values.published[~is_share & (values.published > 0)].to_numpy().min(initial=1)
     for scale in (wide.set_xscale, wide.set_yscale):
         scale("symlog", linthresh=10 ** np.floor(np.log10(smallest)))
-    wide.locator_params(numticks=7)
+    wide.tick_params("x", labelsize=8)
     wide.autoscale_view()
 
     for name, own in rows.groupby("experiment", sort=False):
