@@ -87,3 +87,13 @@ def linkage_configuration(number: int) -> Composite:
     name = ("schwefel_1_2", "rosenbrock", "ackley")[base]
     layouts = [[(name, 3), ("sphere", 3)], [(name, 3)] * 2, [(name, 2)] * 3]
     return Composite(layouts[layout], (0, 1))
+
+
+def sensitivity_configuration(
+    function: str, dimension: int, upper_bound: float
+) -> tuple[Composite, int, np.ndarray]:
+    """A row of Table 6.8: the function, its sample size, and each gene's true rank, from 1."""
+    step = lookup("function", function, {"increasing_sphere": -1, "schwefel_1_2": 1})
+    size = lookup("dimension", str(dimension), {"4": 50, "16": 500, "32": 1000})
+    ranks = np.arange(1, dimension + 1)[::step]
+    return Composite([(function, dimension)], (0, upper_bound)), size, ranks

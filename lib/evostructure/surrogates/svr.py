@@ -1,8 +1,8 @@
 """Support vector regression with the Pearson VII universal kernel, as Weka's SMOreg does it.
 
-The dual is: minimise ½ βᵀKβ − yᵀβ + ε‖β‖₁, subject to Σβ = 0 and |β| ≤ C. Few of a converging
-population's points lie outside the ε-tube. So the dual is solved on a working set of rows, which
-the worst fitted rows join until none is left. scikit-learn's SVR would need the whole Gram matrix.
+The dual is: minimise ½ βᵀKβ − yᵀβ + ε‖β‖₁, subject to Σβ = 0 and |β| ≤ C. scikit-learn's SVR takes
+this kernel only as a whole Gram matrix. Here a row of K is computed when it is needed, in single
+precision and vector lanes, which is quicker than fetching it from memory.
 """
 
 import numpy as np
@@ -11,14 +11,16 @@ from evostructure._jit import helper, kernel
 from evostructure.surrogates.scaling import ScaledRegressor
 
 C, EPSILON, TOLERANCE = 1.0, 1e-3, 1e-3  # Weka's defaults
-RECRUITS = 400  # rows that join the working set at a time
-BLOCK = 2**16  # kernel values computed at a time, so that they stay in the processor's cache
+BLOCK = 2**15  # kernel values predicted at a time, so that they stay in the processor's cache
+BURST = 10**9  # values read between Python's turns, which bounds the delay of Ctrl-C
+_LANES: dict = {"fastmath": {"contract"}, "_nrt": False}
+_ONE, _FOUR = np.float32(1), np.float32(4)
+_FLAT = np.float32(1e-6)  # the curvature between equal rows
+_LIFT = np.float32(16)  # makes the largest score positive
 
 
 class PukSVR(ScaledRegressor):
     """ε-insensitive regression with the kernel 1 / (1 + 4‖x − y‖²), C = 1 and ε = 0.001.
-
-    Memory grows with the square of the number of support vectors.
 
     >>> X = np.random.default_rng(0).random((100, 2))
     >>> PukSVR().fit(X, X.prod(axis=1)).score(X, X.prod(axis=1)) > 0.99
@@ -26,74 +28,94 @@ class PukSVR(ScaledRegressor):
     """
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
-        weights, residuals = np.zeros(len(y)), y.copy()
-        recruits = np.arange(0, len(y), -(-len(y) // RECRUITS))
-        while len(recruits):
-            working = np.union1d(np.flatnonzero(weights), recruits)
-            solved = weights[working]
-            self.intercept_ = _smo(puk(X[working], X[working]), residuals[working], solved)
-            settled = len(working) == len(y) or np.array_equal(solved, weights[working])
-            weights[working] = solved
-            self.support_vectors_, self.dual_coef_ = X[weights != 0], weights[weights != 0]
-            if settled:
-                return
-            errors = y - self._predict(X)
-            residuals = errors + self.intercept_
-            errors[working] = 0
-            outside = np.flatnonzero(np.abs(errors) > EPSILON + TOLERANCE)
-            recruits = outside[np.argsort(-np.abs(errors[outside]))[:RECRUITS]]
+        columns = np.pad(X.T, [(0, -X.shape[1] % 4), (0, 0)]).astype(np.float32, order="C")
+        weights, self.intercept_ = np.zeros(len(y)), np.nan
+        state = np.zeros((6, len(y)), np.float32)
+        state[0], state[1], state[2] = y, -EPSILON, EPSILON
+        while np.isnan(self.intercept_):
+            self.intercept_ = _smo(columns, weights, *state, BURST // columns.size + 1)
+        self.support_vectors_, self.dual_coef_ = X[weights != 0], weights[weights != 0]
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
-        rows = max(64, BLOCK // max(1, len(self.dual_coef_)))
-        near, far = _lift(X, self.support_vectors_)
+        S, rows = self.support_vectors_, max(16, BLOCK // max(1, len(self.dual_coef_)))
+        # The product of these two is 1 + 4‖x − s‖².
+        near = np.column_stack([X, np.vecdot(X, X), np.ones(len(X))])
+        far = np.vstack([-8 * S.T, np.full(len(S), 4.0), 1 + 4 * np.vecdot(S, S)])
         blocks = (near[first : first + rows] @ far for first in range(0, len(X), rows))
         sums = [np.reciprocal(block, out=block) @ self.dual_coef_ for block in blocks]
         return np.concatenate(sums) + self.intercept_
 
 
-def puk(A: np.ndarray, B: np.ndarray) -> np.ndarray:
-    """The kernel between each row of `A` and each row of `B`."""
-    denominators = np.matmul(*_lift(A, B))
-    return np.reciprocal(denominators, out=denominators)
+@kernel(**_LANES)
+def _smo(
+    columns: np.ndarray,
+    weights: np.ndarray,
+    residuals: np.ndarray,
+    rising: np.ndarray,
+    falling: np.ndarray,
+    near_up: np.ndarray,
+    near_down: np.ndarray,
+    scores: np.ndarray,
+    steps: int,
+) -> float:
+    """Optimise `weights` in place, and return the intercept, or NaN if `steps` are too few.
 
-
-def _lift(A: np.ndarray, B: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Two matrices whose product is 1 + 4‖a − b‖²."""
-    near = np.column_stack([A, np.vecdot(A, A), np.ones(len(A))])
-    return near, np.vstack([-8 * B.T, np.full(len(B), 4.0), 1 + 4 * np.vecdot(B, B)])
-
-
-@kernel
-def _smo(gram: np.ndarray, residuals: np.ndarray, weights: np.ndarray) -> float:
-    """Optimise `weights` in place, a pair at a time, and return the intercept.
-
-    `residuals` is y − Kβ. Each step moves weight to the row that gains most from the row that
-    loses least, until the two rates agree within the tolerance.
+    `residuals` is y − Kβ. Each step moves weight to the row that gains most, from the row with
+    which the objective falls furthest (Fan, Chen and Lin, 2005).
     """
     n = len(weights)
-    rising, falling = np.empty(n), np.empty(n)
-    for row in range(n):
-        rising[row], falling[row] = _offsets(weights[row])
-    up, down, step = 0, 0, 0.0
-    while True:
+    for _ in range(steps):
         for row in range(n):
-            residuals[row] -= step * (gram[up, row] - gram[down, row])
-        gain, loss = -np.inf, np.inf
+            scores[row] = residuals[row] + rising[row] + _LIFT
+        up = _argmax(scores)
+        gain = residuals[up] + rising[up]
         for row in range(n):
-            if residuals[row] + rising[row] > gain:
-                up, gain = row, residuals[row] + rising[row]
-            if residuals[row] + falling[row] < loss:
-                down, loss = row, residuals[row] + falling[row]
-        if gain - loss <= 2 * TOLERANCE:
-            return (gain + loss) / 2
+            scores[row] = gain - residuals[row] - falling[row] + _LIFT
+        gap = scores[_argmax(scores)] - _LIFT
+        if gap <= 2 * TOLERANCE:
+            return gain - gap / 2
+        _kernel_row(columns, up, near_up)
+        for row in range(n):
+            slope = scores[row] - _LIFT
+            scores[row] = slope * abs(slope) / (_ONE - near_up[row] + _FLAT)
+        down = _argmax(scores)
+        _kernel_row(columns, down, near_down)
+
         # A step ends at the bound, or at 0, where the slope of ε|β| changes.
         ceiling, floor = (0.0 if weights[up] < 0 else C), (0.0 if weights[down] > 0 else -C)
-        curvature = max(2 - 2 * gram[up, down], 1e-12)
-        step = min((gain - loss) / curvature, ceiling - weights[up], weights[down] - floor)
+        step = (gain - residuals[down] - falling[down]) / (2 * (_ONE - near_up[down] + _FLAT))
+        step = min(step, ceiling - weights[up], weights[down] - floor)
         weights[up] += step
         weights[down] -= step
         rising[up], falling[up] = _offsets(weights[up])
         rising[down], falling[down] = _offsets(weights[down])
+        for row in range(n):
+            residuals[row] -= np.float32(step) * (near_up[row] - near_down[row])
+    return np.nan
+
+
+@helper(**_LANES)
+def _kernel_row(columns: np.ndarray, centre: int, out: np.ndarray) -> None:
+    """One row of K. `columns` has a multiple of four rows, which are read together."""
+    for row in range(len(out)):
+        out[row] = 0
+    for first in range(0, len(columns), 4):
+        a, b, c, d = columns[first], columns[first + 1], columns[first + 2], columns[first + 3]
+        a0, b0, c0, d0 = a[centre], b[centre], c[centre], d[centre]
+        for row in range(len(out)):
+            p, q, r, s = a[row] - a0, b[row] - b0, c[row] - c0, d[row] - d0
+            out[row] = out[row] + p * p + q * q + r * r + s * s
+    for row in range(len(out)):
+        out[row] = _ONE / (_ONE + _FOUR * out[row])
+
+
+@helper(**_LANES)
+def _argmax(scores: np.ndarray) -> int:
+    """The place of the largest score, if that is positive. Then its bits order as integers do."""
+    bits, best = scores.view(np.int32), 0
+    for row in range(len(bits)):
+        best = max(best, np.int64(bits[row]) << 32 | row)
+    return best & 0xFFFFFFFF
 
 
 @helper

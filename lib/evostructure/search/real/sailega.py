@@ -58,7 +58,9 @@ def sailega(
     generations = evaluator.budget if generations is None else whole("generations", generations)
     if not isinstance(mutation, Real) or not 0 <= float(mutation) <= 1:
         raise ValueError(f"mutation must be a share of the range, from 0 to 1, not {mutation!r}")
-    detect = lookup("crossover", crossover, {"linkage": True, "unlinked": False, "one_point": False})
+    detect = lookup(
+        "crossover", crossover, {"linkage": True, "unlinked": False, "one_point": False}
+    )
 
     def cost(genes: np.ndarray) -> np.ndarray:
         points = np.tile(box.lower, (len(genes), 1))
@@ -103,4 +105,6 @@ def sailega(
     members: dict[int, list[int]] = {}
     for variable, label in enumerate(labels.tolist()):
         members.setdefault(label, []).append(variable)
-    return {"groups": list(members.values()), "best_by_generation": np.array(bests)}
+    found = {"groups": list(members.values()), "best_by_generation": np.array(bests)}
+    cut_short = len(bests) == generations and evaluator.remaining and evaluator.best is not None
+    return found | ({"message": f"Ran {generations} generations."} if cut_short else {})
