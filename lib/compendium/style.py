@@ -8,6 +8,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, PINK, GREY, YELLOW, SKY = sns.color_pal
 
 METHODS = {
     "auto": ("evostructure auto", RED),
+    "analyze_samples": ("evostructure analyze_samples", RED),
     # Cox
     "schema_search": ("Schema Search", BLUE),
     "schema_grammar": ("Schema Grammar", BLUE),
@@ -16,6 +17,10 @@ METHODS = {
     "uniform_crossover": ("Uniform crossover", GREEN),
     # Oliwa
     "sailega": ("SAILEGA", BLUE),
+    "sa_linc_r": ("SA-LINC-R", BLUE),
+    "neural_network": ("Neural network", BLUE),
+    "linear_svr": ("Linear SVR", ORANGE),
+    "relieff": ("ReliefF", GREEN),
     # Peers
     "gomea": ("gomea", PURPLE),
     "pycma": ("pycma", PURPLE),
