@@ -31,7 +31,9 @@ def _search(survey: Survey) -> None:
     gauge, grouping, opening = survey.gauge, survey.grouping, Opening(survey)
     evaluator, whole = gauge.evaluator, Block(gauge, survey.free)
     if gauge.noise > 1e-6 * np.fmax.reduce(np.abs(opening.probe.effects())):
-        for _ in restarts(whole):  # differences mislead in noise, where ranks still work
+        for _ in restarts(
+            whole, whole.point
+        ):  # differences mislead in noise, where ranks still work
             pass
 
     limit = evaluator.nfev + evaluator.remaining / 3
@@ -65,14 +67,16 @@ def _probe(whole: Block, reach: float) -> Probe:
 class Schedule:
     """Gives turns to the block that gains fastest, and in between to the one that has had least.
 
-    A search of all variables at once has a small share, in case the groups are wrong.
+    A search of all variables at once has a small share, in case the groups are wrong. It is in
+    proportion to the pairs that they keep apart.
     """
 
     def __init__(self, whole: Block, opening: Opening, groups: list[Variables]) -> None:
         self._whole, self._opening = whole, opening
-        self._searches: dict[Variables, tuple[Block, Iterator[None]]] = {}
-        self._guard = restarts(whole)
-        whole.descending, whole.doubt = False, 0.1
+        self._searches: dict[Variables, tuple[Block, Iterator]] = {}
+        self._guard = restarts(whole, whole.point)
+        apart = 1 - sum(group.bit_count() ** 2 for group in groups) / whole.size**2
+        whole.descending, whole.doubt = False, 0.1 * apart
         self.regroup(groups)
 
     def regroup(self, groups: list[Variables]) -> None:

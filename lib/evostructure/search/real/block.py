@@ -6,6 +6,7 @@ from evostructure.analysis.gauge import Gauge
 from evostructure.analysis.probe import BATCH
 
 EPSILON = np.finfo(float).eps
+SMOOTH = 0.05  # the most misfit of a parabola in a smooth basin
 
 
 class Block:
@@ -59,6 +60,10 @@ class Block:
 
     def cost(self, point: np.ndarray) -> float:
         return self.costs(point[None])[0]
+
+    def is_smooth(self, point: np.ndarray, reach: float = 1e-4) -> bool:
+        """Whether a random line through `point`, `reach` times the bounds long, is a parabola."""
+        return self.misfit(point, reach * self.width * self.rng.standard_normal(self.size)) < SMOOTH
 
     def misfit(self, centre: np.ndarray, step: np.ndarray) -> float:
         """How far from a parabola the cost is on `centre` ± `step`, as a share of its range."""

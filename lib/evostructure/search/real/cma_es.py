@@ -28,6 +28,8 @@ class Evolution:
             "bounds": [(block.lower - start) / block.width, (block.upper - start) / block.width],
             "popsize_factor": growth,
             "CMA_diagonal": self._diagonal,
+            "CMA_diagonal_decoding": not self._diagonal,
+            "CMA_mirrors": growth == 1,  # faster in one basin; larger populations are for many
             "maxstd": None if size > 1 else np.inf,  # pycma's own limit fails on one variable
             "randn": lambda *shape: block.rng.standard_normal(shape),
             "seed": np.nan,

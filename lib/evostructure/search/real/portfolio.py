@@ -8,28 +8,23 @@ from itertools import count
 
 import numpy as np
 
-from evostructure.search.real.block import Block
+from evostructure.search.real.block import SMOOTH, Block
 from evostructure.search.real.cma_es import Evolution
 from evostructure.search.real.opening import Opening
 from evostructure.search.real.quasi_newton import Descent
 
 WIDE = 0.2  # the standard deviation of a global search, as a share of the bounds
-SMOOTH = 0.05  # the most misfit of a parabola in a smooth basin
 MINOR = 0.1  # the share of the search that is behind
 
 
 def search_group(block: Block, opening: Opening) -> Iterator[None]:
     descent = yield from _first_descent(block, opening)
-    smooth = _is_smooth(block, block.point)
-    # A long descent that ends on a crease has only come too close for its differences to work.
-    while not smooth and descent.led and len(descent.gains) > 5 * block.size:
-        descent = Descent(block, block.clip(block.rng.normal(block.point, 1e-5 * block.width)))
-        while descent.step():
-            yield
+    smooth = block.is_smooth(block.point)
     block.descending, block.polished = False, block.resolution(block.best)
     yield
-    searches, debts = (_hops(block, smooth), restarts(block)), [0.0, 0.0]
-    shares = [1.0 if smooth else MINOR, 1.0]
+    # CMA-ES starts where the descent did, not in its basin, and has one run almost to itself.
+    hops, evolutions = _hops(block, smooth), restarts(block, block.inside(opening.probe.base))
+    debt, run, hopeful = 100.0 * block.size, 0, smooth
     while True:
         if block.polished > 1e4 * block.resolution(block.best):
             descent = Descent(block, block.point, descent.inverse, scaled=True)
@@ -38,12 +33,15 @@ def search_group(block: Block, opening: Opening) -> Iterator[None]:
                 yield
             block.descending, block.polished = False, block.resolution(block.best)
             yield
-        turn = int(debts[1] < debts[0])
-        best, nfev = block.best, block.evaluator.nfev
-        next(searches[turn])
-        debts[turn] += (block.evaluator.nfev - nfev) / shares[turn]
+        best, nfev, hop = block.best, block.evaluator.nfev, debt < 0
+        if hop:
+            next(hops)
+            debt += (block.evaluator.nfev - nfev) / (1 if run and hopeful else MINOR)
+        else:
+            run = next(evolutions)
+            debt -= block.evaluator.nfev - nfev
         if block.best < best - 100 * block.resolution(best):
-            shares[0] = MINOR if turn else 1.0
+            hopeful = hop if run else smooth
             block.polished = block.resolution(block.best)
         yield
 
@@ -72,10 +70,6 @@ def _steps_left(gains: list[float]) -> float:
     return 3 * np.log(1e12 * gains[-1] / max(gains)) / max(np.log(gains[-4] / gains[-1]), 1e-9)
 
 
-def _is_smooth(block: Block, point: np.ndarray) -> bool:
-    return block.misfit(point, 1e-4 * block.width * block.rng.standard_normal(block.size)) < SMOOTH
-
-
 def _hops(block: Block, smooth: bool) -> Iterator[None]:
     """Local searches from new starts: anywhere, and near the best point, by turns."""
     while True:
@@ -101,16 +95,18 @@ def _descend(descent: Descent) -> Iterator[None]:
     yield
 
 
-def restarts(block: Block) -> Iterator[None]:
+def restarts(block: Block, start: np.ndarray) -> Iterator[int]:
     """CMA-ES with a population that doubles at each restart (Auger and Hansen 2005).
 
     Every other run starts from the best point, and spreads as far as the optima found lie apart.
+    Each turn yields the number of runs that have ended.
     """
-    start, spread = block.point, WIDE
+    spread = WIDE
     for run in count():
         evolution = Evolution(block, start, spread, 2 ** min(run, 9))
         before = block.point
-        yield from _evolve(evolution)
+        for _ in _evolve(evolution):
+            yield run
         apart = np.sqrt(np.mean(((evolution.centre - before) / block.width) ** 2))
         if run % 2 or apart < 1e-4:
             start, spread = block.rng.uniform(block.lower, block.upper), WIDE
@@ -130,7 +126,7 @@ def _evolve(evolution: Evolution) -> Iterator[None]:
             if block.misfit(evolution.centre, step) < SMOOTH:
                 look, descent = 0, Descent(block, evolution.centre, evolution.covariance())
                 yield from _descend(descent)
-                if _is_smooth(block, descent.point):
+                if block.is_smooth(descent.point):
                     break
         if generation % 4 == 0:
             yield

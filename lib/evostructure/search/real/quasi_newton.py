@@ -1,9 +1,13 @@
 """A quasi-Newton descent inside the bounds, on finite differences, one step at a time.
 
-The curvature model is SciPy's BFGS. Its drivers cannot pause for another block's turn.
+The curvature model is SciPy's BFGS. SciPy's drivers cannot pause for another block's turn, and they
+need more evaluations: see benchmarks/bench_descent.py.
 """
 
+from contextlib import suppress
+
 import numpy as np
+from scipy.linalg import solve_triangular
 from scipy.optimize import BFGS
 
 from evostructure.search.real.block import EPSILON, Block
@@ -11,7 +15,7 @@ from evostructure.search.real.line_search import line_search
 
 # Each failed step moves on from forward differences to central ones, and then to wider ones.
 STENCILS = (1, 30, 3000)
-OPTIMISM = 30.0
+OPTIMISM = 30.0  # the first curvature model takes steps this much longer than it has seen cause for
 
 
 class Descent:
@@ -48,7 +52,8 @@ class Descent:
         if self._cost == np.inf:
             return False
         noise = block.resolution(self._cost) + self._jitter
-        gradient = self._gradient(noise)
+        gradient = self._conjugate_gradient(noise) if self._scaled else None
+        gradient = self._axis_gradient(noise) if gradient is None else gradient
         self._jitter = EPSILON * np.abs(gradient * point).sum()  # from rounding the point itself
         if self._last:
             self._learn(point - self._last[0], gradient - self._last[1])
@@ -81,13 +86,30 @@ class Descent:
         )
         return min(max(guess, 30 * noise / -slope), longest)
 
-    def _gradient(self, noise: float) -> np.ndarray:
+    def _conjugate_gradient(self, noise: float) -> np.ndarray | None:
+        """Differences along directions of unit curvature, whose error does not grow with the
+        condition number. None where the bounds or missing values are in the way."""
+        block, point = self.block, self.point
+        with suppress(np.linalg.LinAlgError):
+            steps = np.linalg.cholesky(self.inverse).T * np.sqrt(noise)
+            steps *= np.fmax(1, _least_step(point) / np.diag(steps))[:, None]
+            steps *= np.fmin(1, 1e-3 / np.abs(steps).max(axis=1))[:, None]
+            steps = (point + steps * STENCILS[self._failures]) - point
+            if (np.abs(steps) <= np.fmin(point - block.lower, block.upper - point)).all():
+                rises = block.costs(point + steps) - self._cost
+                if self._failures:
+                    rises = (rises - (block.costs(point - steps) - self._cost)) / 2
+                gradient = solve_triangular(steps, rises, check_finite=False)
+                return gradient if np.isfinite(gradient).all() else None
+        return None
+
+    def _axis_gradient(self, noise: float) -> np.ndarray:
         block, point = self.block, self.point
         # This step balances the error from rounding against the error from curvature.
         curvature = np.fmax(self._curvature, 0)
         guess = self._bend or abs(self._cost)
         step = np.sqrt(noise / np.where(curvature > 0, curvature, guess))
-        step = np.fmax(np.fmin(step, 1e-3), 1e-13 + 16 * EPSILON * np.abs(point))
+        step = np.fmax(np.fmin(step, 1e-3), _least_step(point))
         step = np.fmin(step * STENCILS[self._failures], block.width / 8)
         step = np.where(point + step > block.upper, -step, step)
         ahead, first = self._slopes(step)
@@ -119,11 +141,18 @@ class Descent:
             self.inverse, self._scaled = inverse, True
 
     def _crawling(self) -> bool:
-        """Whether the steps have become tiny without converging, as on a crease or in noise."""
+        """Whether the steps have become short without converging, on rough ground or in noise."""
         span = max(5, self.block.size)
-        moves, gains = self.moves[-2 * span :], self.gains[-2 * span :]
-        tiny = len(moves) == 2 * span and max(moves) < 1e-6
-        return tiny and sum(gains[span:]) > 0.7 * sum(gains[:span])
+        block, moves, gains = self.block, self.moves[-2 * span :], self.gains[-2 * span :]
+        if len(moves) < 2 * span or sum(gains[span:]) < 0.5 * sum(gains[:span]):
+            return False
+        if max(moves[span:]) > 1e-2 or len(self.moves) % 3:
+            return False
+        return max(moves) < 1e-6 or not block.is_smooth(self.point, max(moves[span:]))
+
+
+def _least_step(point: np.ndarray) -> np.ndarray:
+    return 1e-13 + 16 * EPSILON * np.abs(point)
 
 
 def bounded_step(
@@ -132,9 +161,8 @@ def bounded_step(
     """Newton's step, bent along each bound that it meets, so that low ≤ step ≤ high."""
     step, rest = np.zeros(len(gradient)), -inverse @ gradient
     pressed = list(np.flatnonzero(np.where(gradient > 0, low, high) == 0))
-    factor = np.empty_like(
-        inverse
-    )  # with k variables held, the inverse loses factor[:k]ᵀfactor[:k]
+    # With k variables held, the inverse loses factor[:k]ᵀ factor[:k].
+    factor = np.empty_like(inverse)
     held = np.zeros(len(gradient), bool)
     for k in range(len(gradient)):
         if pressed:
