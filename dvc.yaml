@@ -79,6 +79,70 @@ stages:
       - data/reproduced/cox_table_6_1.csv: {cache: false}
       - data/reproduced/cox_figure_6_2.csv: {cache: false}
       - data/reproduced/cox_figure_6_4.csv: {cache: false}
+  sa_linc_r:
+    cmd: python -m compendium sa_linc_r --profile full --output .
+    params: [full.sa_linc_r]
+    deps:
+      - notebooks/sa_linc_r.ipynb
+      - data/published/oliwa_tables_8_6_to_8_20.csv
+      - lib/compendium
+      - lib/evostructure/_jit.py
+      - lib/evostructure/objective
+      - lib/evostructure/problems/composite.py
+      - lib/evostructure/surrogates
+      - lib/evostructure/analysis/linkage.py
+      - lib/evostructure/analysis/neighbourhoods.py
+      - lib/evostructure/analysis/sensitivity.py
+      - lib/evostructure/analysis/surrogate_linkage.py
+      - lib/evostructure/search/real/genetic.py
+    outs:
+      - reports/sa_linc_r.ipynb: {cache: false}
+      - figures/sa_linc_r: {cache: false}
+      - data/claims/sa_linc_r.csv: {cache: false}
+      - data/reproduced/oliwa_tables_8_6_to_8_20.csv: {cache: false}
+      - data/reproduced/oliwa_linkage_probabilities.csv: {cache: false}
+      - data/reproduced/oliwa_linkage_variants.csv: {cache: false}
+  sensitivity:
+    cmd: python -m compendium sensitivity --profile full --output .
+    params: [full.sensitivity]
+    deps:
+      - notebooks/sensitivity.ipynb
+      - data/published/oliwa_tables_8_27_8_28.csv
+      - lib/compendium
+      - lib/evostructure/_jit.py
+      - lib/evostructure/objective
+      - lib/evostructure/problems/composite.py
+      - lib/evostructure/surrogates
+      - lib/evostructure/analysis/sensitivity.py
+    outs:
+      - reports/sensitivity.ipynb: {cache: false}
+      - figures/sensitivity: {cache: false}
+      - data/claims/sensitivity.csv: {cache: false}
+      - data/reproduced/oliwa_tables_8_27_8_28.csv: {cache: false}
+      - data/reproduced/oliwa_sensitivity_ranks.csv: {cache: false}
+  sailega:
+    cmd: python -m compendium sailega --profile full --output .
+    params: [full.sailega]
+    deps:
+      - notebooks/sailega.ipynb
+      - data/published/oliwa_table_8_35.csv
+      - lib/compendium
+      - lib/evostructure/_jit.py
+      - lib/evostructure/objective
+      - lib/evostructure/problems/composite.py
+      - lib/evostructure/surrogates
+      - lib/evostructure/analysis/linkage.py
+      - lib/evostructure/search/optimize.py
+      - lib/evostructure/search/real/crossovers.py
+      - lib/evostructure/search/real/genetic.py
+      - lib/evostructure/search/real/sailega.py
+      - lib/evostructure/search/real/screening.py
+    outs:
+      - reports/sailega.ipynb: {cache: false}
+      - figures/sailega: {cache: false}
+      - data/claims/sailega.csv: {cache: false}
+      - data/reproduced/oliwa_table_8_35.csv: {cache: false}
+      - data/reproduced/oliwa_sailega_variants.csv: {cache: false}
   conjectures:
     cmd: python -m compendium conjectures --profile full --output .
     params: [full.conjectures]
@@ -143,6 +207,30 @@ stages:
       - data/reproduced/peers_reals_grouping.csv: {cache: false}
       - data/reproduced/peers_reals_pairs.csv: {cache: false}
       - data/reproduced/peers_reals_bbob.csv: {cache: false}
+  peers_samples:
+    cmd: python -m compendium peers_samples --profile full --output .
+    params: [full.peers_samples]
+    deps:
+      - notebooks/peers_samples.ipynb
+      - data/published/oliwa_tables_8_6_to_8_20.csv
+      - data/published/oliwa_tables_8_27_8_28.csv
+      - lib/compendium
+      - lib/evostructure/_jit.py
+      - lib/evostructure/objective
+      - lib/evostructure/problems/composite.py
+      - lib/evostructure/surrogates
+      - lib/evostructure/analysis/linkage.py
+      - lib/evostructure/analysis/samples.py
+      - lib/evostructure/analysis/structure.py
+      - lib/evostructure/analysis/surrogate_linkage.py
+      - lib/evostructure/analysis/table.py
+    outs:
+      - reports/peers_samples.ipynb: {cache: false}
+      - figures/peers_samples: {cache: false}
+      - data/reproduced/peers_samples_linkage.csv: {cache: false}
+      - data/reproduced/peers_samples_weak_group.csv: {cache: false}
+      - data/reproduced/peers_samples_false_links.csv: {cache: false}
+      - data/reproduced/peers_samples_sensitivity.csv: {cache: false}
   scorecard:
     cmd: python -m compendium scorecard --profile full --output .
     params: [full.scorecard]

@@ -13,6 +13,13 @@ full:
     baselines: 10000
     pmic_instances: 400
     dtp_instances: 1000
+  sa_linc_r:
+    runs: 50
+  sensitivity:
+    runs: 50
+  sailega:
+    runs: 50
+    generations: 50
   conjectures:
     instances: 40
     doublings: 5
@@ -30,6 +37,9 @@ full:
     bbob_dimension: 10
     bbob_budget: 10000
     bbob_instances: 3
+  peers_samples:
+    runs: 10
+    rankings: 50
   scorecard:
     complete: true
 
@@ -38,9 +48,13 @@ quick:
   mutant_spectra: {}
   global_optimisation: {}
   pmic_dtp: {}
+  sa_linc_r: {}
+  sensitivity: {}
+  sailega: {}
   conjectures: {}
   ovlb: {}
   peers_reals: {}
+  peers_samples: {}
   scorecard: {}
 
 # Oliwa's protocol for OVLB, for a cluster: add `-p scheduler tcp://HOST:8786`.

@@ -41,7 +41,7 @@ def sailega(
     generations : the most to run, the random first one included. By default the budget decides.
     mutation : the standard deviation of the noise on each gene, as a share of its range.
     crossover : "linkage" checks every pair of variables by LINC-R, if that takes at most a quarter
-        of the budget. "unlinked" uses the same crossovers with no groups. "one_point" is a plain GA.
+        of the budget. "unlinked" has the same crossovers but no groups. "one_point" is plain.
     screening : what ranks each mating's pool of 20. "recent" is a model of the last two
         generations, "clustered" the thesis's models of all generations, and "exact" the function
         itself. "none" makes two offspring and no pool.
