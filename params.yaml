@@ -63,4 +63,3 @@ protocol:
     groups: 10
     budget: 3000000
     runs: 50
-    methods: [auto, sailega, differential_evolution]

@@ -53,7 +53,7 @@ def outcome(f=mixed, budget=800, **options):
         ([Part(rastrigin, 30)], 6000),
         ([Part(ellipsoid, 20, True)], 600),
         ([Part(rosenbrock, 10, True)], 5000),
-        ([Part(sharp_ridge, 4, True)], 8000),
+        ([Part(sharp_ridge, 10, True)], 2000),
         ([Part(ackley, 5, True)], 8000),
         ([Part(schwefel, 4), Part(rastrigin, 4), Part(sphere, 6)], 2000),
         ([Part(ellipsoid, 5, True, weight=1e6), Part(rosenbrock, 3, weight=1e-3)], 3000),
@@ -89,6 +89,20 @@ def test_any_run_keeps_its_bounds_and_budget_and_returns_the_best_seen(ranges, f
     assert result.nfev == len(f.points) <= budget
     assert ((lower <= f.points) & (f.points <= lower + width)).all()
     assert function(result.x) == result.fun == min(f.values)
+
+
+def test_values_near_overflow_do_not_break_the_curvature_model():
+    result = es.minimize(
+        lambda x: np.floor(x).sum() ** 2, [(-1e150, 1e150)] * 3, budget=200, rng=957
+    )
+    assert result.fun < 1e280
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_descent_follows_a_curved_valley_to_its_end(seed):
+    """Its slow middle part must not be taken for rough ground. A second minimum is near 3.99."""
+    found = es.minimize(Blocks([Part(rosenbrock, 20, True)], seed), budget=3200, rng=seed).fun
+    assert found < 1e-8 or found == pytest.approx(3.9866, abs=1e-4)
 
 
 def test_a_fixed_variable_keeps_its_value():

@@ -134,6 +134,8 @@ class Descent:
         # BFGS soon mends steps that are too long, but is slow to lengthen short ones.
         ratio = move @ change / (change @ self.inverse @ change)
         scale = max(1, ratio) if self._scaled else OPTIMISM * ratio
+        if not np.isfinite(scale * self.inverse).all():
+            return
         model = BFGS(min_curvature=0, init_scale=scale * self.inverse)
         model.initialize(len(move), "inv_hess")
         model.update(move, change)
@@ -148,7 +150,7 @@ class Descent:
             return False
         if max(moves[span:]) > 1e-2 or len(self.moves) % 3:
             return False
-        return max(moves) < 1e-6 or not block.is_smooth(self.point, max(moves[span:]))
+        return max(moves) < 1e-6 or not block.is_smooth(self.point, max(moves[span:]) / 30)
 
 
 def _least_step(point: np.ndarray) -> np.ndarray:
