@@ -92,6 +92,9 @@ stages:
       - lib/evostructure/surrogates
       - lib/evostructure/analysis/linkage.py
       - lib/evostructure/analysis/neighbourhoods.py
+      - lib/evostructure/analysis/samples.py
+      - lib/evostructure/analysis/structure.py
+      - lib/evostructure/analysis/table.py
       - lib/evostructure/analysis/sensitivity.py
       - lib/evostructure/analysis/surrogate_linkage.py
       - lib/evostructure/search/real/genetic.py

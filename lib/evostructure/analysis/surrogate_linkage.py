@@ -5,15 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.linear_model import RidgeCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import SplineTransformer
 
 from evostructure.analysis.linkage import Check, linc_r, nonlinearity
+from evostructure.analysis.samples import analyze_samples
 from evostructure.objective.checks import Seed
 from evostructure.surrogates.perceptron import Perceptron
-
-MARGIN = 3  # a link must be this many times the strongest that the control shows
 
 
 class Linkage(NamedTuple):
@@ -27,7 +23,7 @@ def sa_linc_r(
     surrogate: Any = None,
     check: Check = nonlinearity,
     *,
-    control: bool = True,
+    confirm: bool = True,
     rng: Seed = None,
 ) -> Iterator[Linkage]:
     """Yield the linkage after each generation, a pair of a population and its fitness values.
@@ -36,12 +32,12 @@ def sa_linc_r(
     population against it. The default is a `Perceptron` with one more hidden unit than genes.
 
     A surrogate's errors make every pair look a little linked, and 2-means splits even those in two.
-    With `control`, the same surrogate also learns an additive imitation of the fitness, and a link
-    must stand clear of what it shows there. `control=False` is the method as published.
+    With `confirm`, a link must also be significant in the individuals themselves, by
+    `analyze_samples`. `confirm=False` is the method as published, and is much quicker.
     """
     rng = np.random.default_rng(rng)
     store: dict[tuple, float] = {}
-    total = chance = np.zeros(())
+    total = np.zeros(())
     for generation, (population, fitness) in enumerate(generations, 1):
         population = np.asarray(population, float)
         if np.shape(fitness) != population.shape[:1] or population.ndim != 2:
@@ -52,10 +48,10 @@ def sa_linc_r(
         if "rng" in model.get_params():
             model.set_params(rng=rng)
         total = total + linc_r(model.fit(X, y).predict, population, bounds, check, rng=rng)
-        if control:
-            model.fit(X, _additive_imitation(X, y, rng))
-            chance = chance + linc_r(model.predict, population, bounds, check, rng=rng)
-        yield Linkage(total / generation, split(total) & (total > MARGIN * chance.max()))
+        linked = split(total)
+        if confirm:
+            linked &= analyze_samples(X, y, rng=rng).interactions > 0
+        yield Linkage(total / generation, linked)
 
 
 def split(strengths: np.ndarray) -> np.ndarray:
@@ -71,11 +67,3 @@ def split(strengths: np.ndarray) -> np.ndarray:
     deficit = -np.cumsum(values - values.mean())[:-1]
     cut = (deficit / np.sqrt(below * (len(values) - below))).argmax()
     return strengths > values[cut]
-
-
-def _additive_imitation(X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """An additive fit to `y`, plus its residuals in a random order."""
-    if len(y) < 3:
-        return y
-    fitted = make_pipeline(SplineTransformer(n_knots=8), RidgeCV((1e-6, 1e-3, 1))).fit(X, y).predict(X)
-    return fitted + rng.permutation(y - fitted)

@@ -54,7 +54,7 @@ class Expansion:
 
     def grown(self) -> "Expansion":
         """Add and remove terms until none pays. Main effects have the first claim."""
-        model, seen = self.pruned(), set()
+        model, seen = self.pruned(), set[frozenset[Term]]()
         while len(seen) < ROUNDS and (key := frozenset(model.terms)) not in seen:
             seen.add(key)
             for parents, reach in model._searches():
@@ -88,16 +88,17 @@ class Expansion:
     def clear(self, variance: float = 0.0) -> np.ndarray:
         """Whether each term is significant, in view of the search of all terms that found it.
 
-        The standard error is the larger of the jackknife's, so that a term cannot rest on a few
-        rows, and the classical one for residuals of at least this `variance`.
+        The standard error is the larger of the jackknife's and the classical one for residuals of
+        at least this `variance`. A term that rests on a few rows has as few degrees of freedom.
         """
         influence = self._inverse @ self.design
-        leverage = np.vecdot(influence, self.design, axis=0)
+        leverage = np.einsum("tr,tr->r", influence, self.design)
         left_out = self.residuals / np.maximum(1 - leverage, 1e-6)
-        freedom = len(self.y) - len(self.terms)
+        freedom, shares = len(self.y) - len(self.terms), influence**2
         even = np.full(len(self.y), max(variance, self.error / freedom))
-        errors = np.sqrt((influence**2 @ np.c_[left_out**2, even]).max(axis=1))
-        chance = 2 * stdtr(freedom, -np.abs(self.weights) / errors)
+        errors = np.sqrt((shares @ np.c_[left_out**2, even]).max(axis=1))
+        rows = shares.sum(axis=1) ** 2 / np.vecdot(shares, shares)  # Satterthwaite's count
+        chance = 2 * stdtr(np.minimum(rows, freedom), -np.abs(self.weights) / errors)
         return chance * self._rivals(self.terms) < FALSE_ALARM
 
     def holds(self, terms: list[Term]) -> np.ndarray:

@@ -112,10 +112,11 @@ def _kernel_row(columns: np.ndarray, centre: int, out: np.ndarray) -> None:
 @helper(**_LANES)
 def _argmax(scores: np.ndarray) -> int:
     """The place of the largest score, if that is positive. Then its bits order as integers do."""
-    bits, best = scores.view(np.int32), 0
+    bits, best = scores.view(np.int32), np.int64(0)
     for row in range(len(bits)):
-        best = max(best, np.int64(bits[row]) << 32 | row)
-    return best & 0xFFFFFFFF
+        key = np.int64(bits[row]) << 32 | row
+        best = key if key > best else best
+    return int(best & 0xFFFFFFFF)
 
 
 @helper
