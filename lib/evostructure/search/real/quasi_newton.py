@@ -15,7 +15,7 @@ from evostructure.search.real.line_search import line_search
 
 # Each failed step moves on from forward differences to central ones, and then to wider ones.
 STENCILS = (1, 30, 3000)
-OPTIMISM = 30.0  # the first curvature model takes steps this much longer than it has seen cause for
+OPTIMISM = 4.0  # how much flatter unexplored directions are taken to be than the first one
 
 
 class Descent:
