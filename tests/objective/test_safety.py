@@ -79,10 +79,10 @@ def test_every_kind_of_objective_gives_the_same_run(method):
 
 @every_method
 def test_a_target_ends_the_run_at_once(method):
-    f = Recorded()
-    result = es.maximize(f, TRAP.space, budget=10**5, target=TRAP.optimum, method=method, rng=0)
+    f = Recorded(es.problems.Trap(12))
+    result = es.maximize(f, es.Bits(12), budget=10**5, target=4, method=method, rng=0)
     assert result.success
-    assert f.values.index(TRAP.optimum) + 1 == result.nfev == len(f.values)
+    assert f.values.index(4) + 1 == result.nfev == len(f.values)
 
 
 @every_method

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, combinations, cycle
-from math import log2
+from math import isnan, log2
 
 import numpy as np
 
@@ -34,8 +34,8 @@ class Learner:
     `agreed` counts the test points in a row that the model has predicted.
     """
 
-    def __init__(self, evaluator: Evaluator, base: np.ndarray, scale: Scale = float) -> None:
-        self.evaluator, self._scale = evaluator, scale
+    def __init__(self, evaluator: Evaluator, base: np.ndarray, scale: Scale | None = None) -> None:
+        self.evaluator, self._scale = evaluator, scale or Scale()
         self.model = Polynomial(base, evaluator.space.sizes, evaluator.rng)
         self.seen = Observations(len(self.model.loci))
         self.partners: dict[int, set[int]] = defaultdict(set)
@@ -43,7 +43,7 @@ class Learner:
         self.orders: Counter[int] = Counter()
         self._suspects: list[np.ndarray] = []
         self._credit: dict[str, float] = defaultdict(lambda: 12.0)
-        self._costly = 0
+        self._costly = self._refits = 0
         self._floor = self._rounding = 0.0
         self._values: dict[int, float] = {}
         self._finite = True
@@ -86,7 +86,9 @@ class Learner:
         of high order keep turning up. For a sparse model it stays at or below zero.
         """
         size = len(self.model.loci)
-        if not self._finite or len(self.model.index) > 4 * TERMS_PER_CHANGE * size:
+        terms = len(self.model.index)
+        # Rounding can keep the terms from ever settling.
+        if not self._finite or terms > 4 * TERMS_PER_CHANGE * size or self._refits > 20 * terms:
             return np.inf
         projected = 0.0
         if self.orders.total() >= 64:
@@ -102,7 +104,7 @@ class Learner:
         values = np.array(
             [self.model.constant, *self.model.terms.coefficients + self.model.constant]
         )
-        self._floor = 1e-9 * np.ptp(values)
+        self._floor = max(1e-9 * np.ptp(values), self._scale.error)
         self._rounding = 2 * precision(values) * np.abs(values).max()
         yield
 
@@ -138,6 +140,8 @@ class Learner:
             self.reach = max(self.reach, term[-1] + 1)
             for change in term:
                 self.partners[change].update(set(term) - {change})
+        else:
+            self._refits += 1
         self.model.add(term, self._value(point) - self.model(point))
         return term
 
@@ -192,8 +196,9 @@ class Learner:
     def _value(self, point: np.ndarray) -> float:
         key = hash(point.tobytes())
         if key not in self._values:
-            value = self._scale(self.evaluator.fitness(self.model.genes(point)))
-            if not abs(value) < 1e300:
+            fitness = self.evaluator.fitness(self.model.genes(point))
+            value = self._scale.transform(fitness)
+            if abs(fitness) > 1e300 or abs(value) > 1e300 or (isnan(value) and len(point) < 2):
                 self._finite, self.agreed = False, 0
                 raise NoModel
             self._values[key] = value

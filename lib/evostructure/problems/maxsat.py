@@ -16,7 +16,10 @@ class MaxSat(TermSum):
         self.solution = rng.integers(2, size=n)
         loci = np.array([rng.choice(n, 3, replace=False) for _ in range(count)])
         weights = 2 ** np.arange(3)
-        # A clause forbids one of its eight states: any but the planted one.
-        forbidden = self.solution[loci] @ weights ^ rng.integers(1, 8, size=count)
+        # A clause forbids one of its eight states: any but the planted one. At these odds a literal
+        # is as often false as true at the solution, so counting signs does not give it away.
+        odds = ((5**0.5 - 1) / 2) ** np.bitwise_count(np.arange(1, 8))
+        true_literals = 1 + rng.choice(7, count, p=odds / odds.sum())
+        forbidden = self.solution[loci] @ weights ^ true_literals
         tables = np.arange(8) != forbidden[:, None]
         super().__init__([Family(loci, weights, tables)], np.arange(n), f"n={n}, ratio={ratio}")

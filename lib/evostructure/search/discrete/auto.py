@@ -13,11 +13,14 @@ from evostructure.objective.evaluator import Evaluator, Stop
 from evostructure.search.discrete.annealing import best_point
 from evostructure.search.discrete.climbing import CLIMBERS, climbed, random_optima
 from evostructure.search.discrete.growth import grow
-from evostructure.search.discrete.pyramid import Pyramid
+from evostructure.search.discrete.marginals import marginal_runs
+from evostructure.search.discrete.pyramid import climb_pyramid
+from evostructure.search.discrete.walk import walk
 
 CHECKPOINT = 1.25  # the model is searched each time the evaluations have grown by this factor,
 LAST_CALL = 64  # and once more with this many left
 SWEEPS = 64  # of model search, for each test point that the model has predicted
+REWARD = 40  # evaluations a variable, at most, by which an improvement puts a search ahead
 
 
 def auto(evaluator: Evaluator) -> dict:
@@ -30,8 +33,8 @@ def auto(evaluator: Evaluator) -> dict:
         modelled = _search_by_model(plain)
         while evaluator.remaining and not plain.confirmed and plain.doubt() <= 0:
             next(modelled)
-        if plain.doubt() > 0 and (scale := additive_scale(evaluator, base)):
-            learner = Learner(evaluator, base, scale)
+        if plain.doubt() > 0 and (rescaled := additive_scale(evaluator, base)):
+            learner = Learner(evaluator, *rescaled)
             modelled = _search_by_model(learner)
 
         ranked, spent_on_ranks = _search_by_ranks(evaluator, base), 0
@@ -76,13 +79,16 @@ def _search_by_model(learner: Learner) -> Iterator[None]:
 
 
 def _search_by_ranks(evaluator: Evaluator, base: np.ndarray) -> Iterator[None]:
+    """Grow schemata from the best point. Then three searches take turns, by share and by merit."""
     grow(evaluator, base.copy() if evaluator.best is None else evaluator.best)
-    pyramid, offered = Pyramid(evaluator), b""
+    searches = climb_pyramid(evaluator), walk(evaluator, base), marginal_runs(evaluator)
+    shares = dict(zip(searches, (0.8, 0.1, 0.1)))
+    debts = dict.fromkeys(shares, 0.0)
     while True:
         yield
-        best = evaluator.best
-        if best is not None and best not in pyramid and best.tobytes() != offered:
-            offered = best.tobytes()
-            pyramid.step(best)
-        else:
-            pyramid.step()
+        search = min(debts, key=debts.__getitem__)
+        before, record = evaluator.nfev, evaluator.tally["best"]
+        next(search)
+        debt = max(evaluator.nfev - before, evaluator.space.n) / shares[search]
+        improved = evaluator.tally["best"] > record
+        debts[search] += -min(debt, REWARD * evaluator.space.n) if improved else debt

@@ -4,6 +4,9 @@ Each new point is climbed, and then tries the moves that each level's models off
 improves it, it joins the next one up. Only the order of values matters.
 """
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 import numpy as np
 
 from evostructure.objective.evaluator import Evaluator
@@ -38,32 +41,28 @@ class Level:
         return point
 
 
-class Pyramid:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
-        self._levels: list[Level] = []
-        self._members: set[bytes] = set()
+def climb_pyramid(evaluator: Evaluator) -> Iterator[None]:
+    """Each step takes one point up the levels: a best point found elsewhere, or a random one."""
+    levels: defaultdict[int, Level] = defaultdict(Level)
+    members: set[bytes] = set()
+    offered, climber = b"", CLIMBERS["one_pass"]
 
-    def __contains__(self, genes: np.ndarray) -> bool:
-        return genes.tobytes() in self._members
+    def join(point: Population, height: int) -> bool:
+        if new := point.genes.tobytes() not in members:
+            levels[height].points.append(point.genes[0])
+            members.add(point.genes.tobytes())
+        return new
 
-    def step(self, start: np.ndarray | None = None) -> None:
-        """Take `start`, or a random point, up through the levels."""
-        evaluator, climber = self._evaluator, CLIMBERS["one_pass"]
-        if start is None:
-            point = random_optima(evaluator, 1, climber)
+    while True:
+        best = evaluator.best
+        if best is not None and best.tobytes() not in members and best.tobytes() != offered:
+            offered, point = best.tobytes(), climbed(evaluator, best[None], climber)
         else:
-            point = climbed(evaluator, start[None].copy(), climber)
-        if not evaluator.remaining or point.genes in self:
-            return
-        self._join(point, 0)
-        for height, level in enumerate(self._levels):
-            before, point = point, level.improve(evaluator, point)
-            if point.fitness[0] > before.fitness[0] and point.genes not in self:
-                self._join(point, height + 1)
-
-    def _join(self, point: Population, height: int) -> None:
-        if height == len(self._levels):
-            self._levels.append(Level())
-        self._levels[height].points.append(point.genes[0])
-        self._members.add(point.genes.tobytes())
+            point = random_optima(evaluator, 1, climber)
+        height = 0 if evaluator.remaining and join(point, 0) else len(levels)
+        while height < len(levels):
+            before, point = point, levels[height].improve(evaluator, point)
+            height += 1
+            if point.fitness[0] > before.fitness[0]:
+                join(point, height)
+        yield
