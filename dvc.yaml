@@ -188,6 +188,26 @@ stages:
       - data/reproduced/ovlb_results.csv: {cache: false}
       - data/reproduced/ovlb_wilcoxon.csv: {cache: false}
       - data/reproduced/ovlb_ranks.csv: {cache: false}
+  peers_bits:
+    cmd: python -m compendium peers_bits --profile full --output .
+    params: [full.peers_bits]
+    deps:
+      - notebooks/peers_bits.ipynb
+      - lib/compendium
+      - lib/evostructure/_jit.py
+      - lib/evostructure/objective
+      - lib/evostructure/problems
+      - lib/evostructure/grammar
+      - lib/evostructure/analysis
+      - lib/evostructure/search/optimize.py
+      - lib/evostructure/search/discrete
+    outs:
+      - reports/peers_bits.ipynb: {cache: false}
+      - figures/peers_bits: {cache: false}
+      - data/reproduced/peers_bits.csv: {cache: false}
+      - data/reproduced/peers_bits_runs.csv: {cache: false}
+      - data/reproduced/peers_bits_warps.csv: {cache: false}
+      - data/reproduced/peers_bits_pbo.csv: {cache: false}
   peers_reals:
     cmd: python -m compendium peers_reals --profile full --output .
     params: [full.peers_reals]

@@ -31,6 +31,11 @@ full:
     groups: 4
     budget: 10000
     runs: 8
+  peers_bits:
+    runs: 20
+    budget: 1000000
+    pbo_runs: 9
+    pbo_budget: 20000
   peers_reals:
     runs: 5
     budget: 100000
@@ -53,6 +58,7 @@ quick:
   sailega: {}
   conjectures: {}
   ovlb: {}
+  peers_bits: {}
   peers_reals: {}
   peers_samples: {}
   scorecard: {}

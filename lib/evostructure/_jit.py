@@ -171,6 +171,21 @@ def eight(genes: np.ndarray, start: int) -> int:
     return word
 
 
+@intrinsic
+def differing(_: Any, first: Any, second: Any, start: Any) -> Any:
+    """A bit for each of the 64 genes from `start` in which two arrays differ. All must exist."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer, blocks = ir.VectorType(ir.IntType(8), 64).as_pointer(), []
+        for array in arguments[:2]:
+            data = context.make_array(_GENES)(context, builder, array).data
+            block = builder.bitcast(builder.gep(data, [arguments[2]]), pointer)
+            blocks.append(builder.load(block, align=1))
+        return builder.bitcast(builder.icmp_unsigned("!=", *blocks), ir.IntType(64))
+
+    return (types.int64(first, second, types.intp), emit) if first == second == _GENES else None
+
+
 class Pinned:
     """Arrays, or a tuple of them, that a kernel can `load` from `address` while this lives."""
 

@@ -11,7 +11,16 @@ from zlib import crc32
 import numpy as np
 from numba import typeof
 
-from evostructure._jit import Pinned, compiled_address, eight, helper, kernel, load, lowest_bit
+from evostructure._jit import (
+    Pinned,
+    compiled_address,
+    differing,
+    eight,
+    helper,
+    kernel,
+    load,
+    lowest_bit,
+)
 from evostructure.objective.problem import Native, Problem
 from evostructure.objective.spaces import Bits
 
@@ -124,10 +133,15 @@ def arrange(n: int, shuffle: bool, rng: np.random.Generator) -> np.ndarray:
 @helper(_nrt=False, forceinline=True)
 def _value(genes: np.ndarray, state: _Sum) -> float:
     total = state.total[0]
-    for start in range(0, len(genes), 8):
-        changed = eight(genes, start) ^ eight(state.point, start)
+    wide = len(genes) >= 64
+    for start in range(0, len(genes), 64 if wide else 8):
+        if wide:
+            start = min(start, len(genes) - 64)
+            changed = differing(genes, state.point, start)
+        else:
+            changed = eight(genes, start) ^ eight(state.point, start)
         while changed:
-            locus = np.uint64(start + (lowest_bit(changed) >> 3))
+            locus = np.uint64(start + (lowest_bit(changed) >> (0 if wide else 3)))
             changed &= changed - 1
             state.point[locus] = genes[locus]
             direction = 2 * genes[locus] - 1

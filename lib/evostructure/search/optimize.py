@@ -47,7 +47,8 @@ def maximize(
     budget : the most evaluations to make.
     target : a value that is good enough to stop at.
     method : "auto"; "schema_search", "ltga" or "hybrid_ga" for discrete spaces; "sailega" for
-        real variables. Further keywords are the method's options.
+        real variables. Further keywords are the method's options, such as "schema_search"'s
+        `repair`, for permutations.
     rng : a seed, a `numpy.random.Generator`, or None.
     journal : an SQLite file that records each evaluation. The same call again resumes from it.
     callback : called after each evaluation with `x`, `fun` and `nfev` so far. It stops the run by
