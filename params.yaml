@@ -29,7 +29,7 @@ full:
     maps: 10
   ovlb:
     groups: 4
-    budget: 10000
+    budget: 8000
     runs: 8
   peers_bits:
     runs: 20

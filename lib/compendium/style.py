@@ -24,7 +24,7 @@ METHODS = {
     # Peers
     "gomea": ("gomea", PURPLE),
     "pycma": ("pycma", PURPLE),
-    "differential_evolution": ("SciPy differential evolution", ORANGE),
+    "differential_evolution": ("SciPy differential evolution", GREY),
     "bfgs": ("SciPy BFGS", GREEN),
 }
 LABELS = {method: label for method, (label, _) in METHODS.items()}
