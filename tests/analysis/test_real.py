@@ -130,3 +130,10 @@ def test_every_way_of_calling_gives_the_same_answer(tmp_path):
     assert run(workers=map) == serial
     assert run(lambda x: chain(x), journal=journal) == serial
     assert run(lambda x: 1 / 0, journal=journal) == serial
+
+
+def test_a_journal_is_usable_as_samples(tmp_path):
+    f = lambda x: x[0] * x[2] + x[1] ** 2  # noqa: E731
+    es.analyze(f, [(-1, 1)] * 3, budget=200, rng=0, journal=tmp_path / "run.sqlite")
+    table = es.read_journal(tmp_path / "run.sqlite")
+    assert es.analyze_samples(table.drop(columns="fun"), table.fun, rng=0).groups == [[0, 2], [1]]
