@@ -44,7 +44,7 @@ full:
     bbob_instances: 3
   peers_samples:
     runs: 10
-    rankings: 50
+    rankings: 30
   scorecard:
     complete: true
 

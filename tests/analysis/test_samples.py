@@ -76,7 +76,7 @@ def test_correlated_and_skewed_columns():
 @pytest.mark.parametrize("rows", [1, 9, 30, 400])
 def test_noise_or_too_few_rows_cannot_tell(rows):
     found = analyze(X[:rows], NOISE[:rows])
-    assert found.message.startswith("Cannot tell")
+    assert found.message.startswith("Cannot tell") and "other" not in found.message
     assert np.array_equal(np.isnan(found.interactions), ~np.eye(5, dtype=bool))
     assert len(found.groups) == 5 and not found.sensitivity.any()
 
@@ -120,9 +120,18 @@ def test_a_frame_of_mixed_columns():
     assert "<b>" not in found._repr_html_()
 
 
+def test_an_interaction_spread_over_many_categories():
+    rng = np.random.default_rng(0)
+    codes, effects = rng.integers(15, size=(1200, 3)), rng.normal(size=(15, 15))
+    frame, (a, b, c) = pd.DataFrame(codes).astype("category"), codes.T
+    assert links(analyze(frame, effects[a, b] + effects[0, c])) == {"01"}
+    assert not links(analyze(frame, effects[1, b] + effects[0, c] + rng.normal(size=1200) / 3))
+
+
 def test_booleans_alone():
     bits = X[:, :4] > 0
     assert links(analyze(bits, bits[:, 0] ^ bits[:, 1] ^ bits[:, 2])) == {"01", "02", "12"}
+    assert not links(analyze(bits, np.float32(bits @ [0.1, 0.7, 1.3, 2.9])))
 
 
 def test_form_units_and_scale_do_not_matter():

@@ -40,7 +40,7 @@ def analyze_samples(X: Any, y: Any, *, rng: Seed = None) -> Structure:
     >>> analyze_samples(X, 1000 * X[:, 0] * X[:, 1] + X[:, 2] * X[:, 3], rng=0).groups
     [[0, 1], [2, 3]]
     """
-    X, y, categorical, names = read_table(X, y)
+    X, y, categorical, names, rounding = read_table(X, y)
     rng, n = np.random.default_rng(rng), X.shape[1]
     X, y = _distinct(X, y)
     rows = rng.permutation(len(y))[:MOST_ROWS]
@@ -56,25 +56,24 @@ def analyze_samples(X: Any, y: Any, *, rng: Seed = None) -> Structure:
     if len(y) < FEWEST_ROWS or not np.ptp(X, axis=0).any():
         unknown = np.where(np.eye(n), 0, np.nan)
         return structure(unknown, f"Cannot tell: fewer than {FEWEST_ROWS} distinct samples.")
-    scale, noise = np.ptp(y), 64 * np.spacing(np.abs(y).max())
-    if scale <= noise:
+    if (scale := np.ptp(y)) <= rounding:
         return structure(np.zeros((n, n)), "y is constant, so no column has any effect.")
-    y, rounding = (y - np.median(y)) / scale, max(noise / scale, 1e-13)
+    y, rounding = (y - np.median(y)) / scale, max(rounding / scale, 1e-13)
 
     scores: dict[str, float] = {}
     for candidate, basis, start in _surrogates(X, categorical):
         scores[candidate] = _cross_validate(basis, y, start, rounding)
-        if scores[candidate] == max(scores.values()):
+        if candidate == max(scores, key=scores.__getitem__):
             name, r2, chosen = candidate, scores[candidate], (basis, y, start, rounding)
         if r2 > EXACT:
             break
     strengths = scale * _strengths(_fit(*chosen), r2)
-    fit = f"the {name} surrogate has a cross-validated R² of {r2:.4f} on {len(y):,} samples"
+    fit = f"The {name} surrogate has a cross-validated R² of {r2:.4f} on {len(y):,} samples."
     if r2 < POOR:
-        message = f"Cannot tell which other pairs interact: the fit is poor, as {fit}."
-        message = message if np.triu(strengths, 1).any() else message.replace(" other", "")
+        other = "other " * bool(np.triu(strengths > 0, 1).any())
+        message = f"Cannot tell which {other}pairs interact: the fit is poor. {fit}"
     else:
-        message = f"T{fit[1:]}." + " A link weaker than its error can be missed." * (r2 <= EXACT)
+        message = fit + " A link weaker than its error can be missed." * (r2 <= EXACT)
     return structure(strengths, message, surrogate=name, r2=r2, scores=scores)
 
 

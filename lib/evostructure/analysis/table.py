@@ -17,6 +17,7 @@ class Table(NamedTuple):
     y: np.ndarray
     categorical: np.ndarray
     names: list | None
+    rounding: float  # differences in y up to this may be rounding errors
 
 
 def read_table(X: Any, y: Any) -> Table:
@@ -31,7 +32,10 @@ def read_table(X: Any, y: Any) -> Table:
         raise ValueError(f"X may have at most {MOST_COLUMNS} columns, not {frame.shape[1]}")
     labelled = isinstance(X, pd.DataFrame) and isinstance(y, pd.Series | pd.DataFrame)
     if labelled and not X.index.equals(y.index) and X.index.isin(y.index).all():
-        raise ValueError("X and y have their rows in different orders: pass y.loc[X.index]")
+        raise ValueError(
+            "X and y have their rows in different orders: "
+            "pass y.loc[X.index] to match them by label, or y.to_numpy() by position"
+        )
 
     columns, coded = zip(*(_column(f"column {name!r}", values) for name, values in frame.items()))
     if sum(x.max() if flag else 1 for x, flag in zip(columns, coded)) > MOST_CONTRASTS:
@@ -39,7 +43,11 @@ def read_table(X: Any, y: Any) -> Table:
     values = target.iloc[:, 0]
     _check_complete("y", values)
     names = list(X.columns) if isinstance(X, pd.DataFrame) else None
-    return Table(np.column_stack(columns), _numbers("y", values), np.array(coded), names)
+    numbers = _numbers("y", values)
+    # A few dozen roundings in computing y, or one in storing it in single precision.
+    precision = 2.0**-23 if values.dtype in ("float32", "Float32") else 2.0**-46
+    rounding = precision * np.abs(numbers).max()
+    return Table(np.column_stack(columns), numbers, np.array(coded), names, rounding)
 
 
 def _frame(name: str, data: Any) -> pd.DataFrame:

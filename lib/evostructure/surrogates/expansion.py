@@ -7,13 +7,13 @@ against what the others leave unexplained, so a weak one shows once the strong o
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 from math import comb, prod
 
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
 from scipy.linalg.blas import dger
-from scipy.special import ndtri, stdtr
+from scipy.special import chdtrc, ndtri, stdtr
 
 from evostructure.surrogates.bases import MOST_DEGREE, Basis
 
@@ -54,13 +54,14 @@ class Expansion:
 
     def grown(self) -> "Expansion":
         """Add and remove terms until none pays. Main effects have the first claim."""
-        model, seen = self.pruned(), set[frozenset[Term]]()
-        while len(seen) < ROUNDS and (key := frozenset(model.terms)) not in seen:
-            seen.add(key)
-            for parents, reach in model._searches():
-                if new := model._select(model._shortlist(parents, reach)):
-                    model = model._with(model.terms + new).pruned()
-                    break
+        model = self.pruned()
+        seen = {frozenset(model.terms)}
+        for _ in range(ROUNDS):
+            rivals = (model._with(model.terms + new).pruned() for new in model._proposals() if new)
+            if not (better := next((m for m in rivals if frozenset(m.terms) not in seen), None)):
+                break
+            model = better
+            seen.add(frozenset(model.terms))
         return model
 
     def pruned(self) -> "Expansion":
@@ -125,9 +126,9 @@ class Expansion:
         return cho_solve((self.factor, True), right, check_finite=False)
 
     def _costs(self, terms: list[Term]) -> np.ndarray:
-        """Twice the nats that name each term: its columns, its functions of them, and one more."""
-        width, rarity = self.basis.width, self.basis.rarity.tolist()
-        names = [float(comb(width, len(term)) * prod(rarity[k] for k in term)) for term in terms]
+        """Twice the nats that name each term: its columns, its degrees, and one more."""
+        width, degree = self.basis.width, self.basis.degree.tolist()
+        names = [float(comb(width, len(term)) * prod(degree[k] for k in term)) for term in terms]
         return 2 * np.log(names) + 2
 
     def _rivals(self, terms: list[Term]) -> np.ndarray:
@@ -141,10 +142,14 @@ class Expansion:
         joins = np.vecdot(holds @ self._apart, holds) > 0
         return np.maximum(self._costs(terms), joins * ndtri(ENTRY / 2 / self._rivals(terms)) ** 2)
 
+    def _proposals(self) -> Iterator[list[Term]]:
+        """Sets of terms to add, likeliest first."""
+        if self.error > self.floor:
+            yield from (self._select(self._shortlist(*search)) for search in self._searches())
+            yield self._select(self._table(), forced=True)
+
     def _searches(self) -> Iterator[tuple[list[Term], int]]:
-        """Parents to try one more factor on, and that factor's highest degree, likeliest first."""
-        if self.error == self.floor:
-            return
+        """Parents to try one more factor on, and that factor's highest degree."""
         yield [()], MOST_DEGREE
         lesser = (part for term in self.terms[1:] for part in combinations(term, len(term) - 1))
         yield list(dict.fromkeys([*self.terms, *lesser, *main_effects(self.basis, 2)])), 2
@@ -153,6 +158,24 @@ class Expansion:
             yield main_effects(self.basis, reach), reach
         if pairs := quadratic_terms(self.basis, MOST_PARENTS):
             yield pairs, 2
+
+    def _table(self) -> list[Term]:
+        """The contrasts, and their products for the two columns that best explain the residuals.
+
+        An interaction of categories can be spread so thinly that no one term of it would enter.
+        """
+        slopes = np.flatnonzero(self.basis.degree == 1)
+        values, owner = self.basis.values[slopes], self.holds(list(zip(slopes.tolist())))
+        if owner.sum(axis=0).max() == 1:
+            return []
+        scores = ((values * self.residuals) @ values.T) ** 2 / self.error
+        sizes = np.outer(owner.sum(axis=0), owner.sum(axis=0))
+        chances = np.where(np.triu(sizes, 1) > 1, chdtrc(sizes, owner.T @ scores @ owner), 1)
+        if chances.min() * chances.size >= FALSE_ALARM:
+            return []
+        pair = np.unravel_index(chances.argmin(), chances.shape)
+        cells = product(*(slopes[owner[:, column] > 0].tolist() for column in pair))
+        return [*main_effects(self.basis, 1), *cells]
 
     def _shortlist(self, parents: list[Term], least: int) -> list[Term]:
         """The new products of a parent and a function that best match the residuals.
