@@ -32,7 +32,10 @@ def list_view(linked: Any) -> list[list[list[int]]]:
     met = levels(linked)
     depth = int(met.max(where=np.isfinite(met), initial=1))
     return [
-        [[gene, *np.flatnonzero((row > 0) & (row <= level)).tolist()] for gene, row in enumerate(met)]
+        [
+            [gene, *np.flatnonzero((row > 0) & (row <= level)).tolist()]
+            for gene, row in enumerate(met)
+        ]
         for level in range(1, depth + 1)
     ]
 
