@@ -81,7 +81,7 @@ def bic(clusters: list[np.ndarray]) -> float:
 def _halve(X: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
     """The clusters that 2-means finds from two distinct random rows."""
     first = X[rng.integers(len(X))]
-    others = np.flatnonzero((X != first).any(axis=1))
+    others = np.flatnonzero((first != X).any(axis=1))
     if not len(others):
         return [X]
     members = _two_means(X, first, X[rng.choice(others)])
