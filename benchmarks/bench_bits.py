@@ -1,8 +1,9 @@
-"""Against gomea, with the same cheap Python function: CPU time to the optimum and per evaluation."""
+"""CPU time against gomea, on the same cheap function: to the optimum, and an evaluation."""
 
 from contextlib import suppress
 from time import process_time
 
+import numba
 import numpy as np
 
 import evostructure as es
@@ -51,3 +52,27 @@ for row in SUITE:
     (seconds, each), (auto, _), (_, ltga) = (medians(row, m) for m in ("gomea", "auto", "ltga"))
     figures = seconds, auto, seconds / auto, each, ltga, each / ltga
     print(f"{row:18}" + "".join(f"{figure:9.2f}" for figure in figures), flush=True)
+
+
+@numba.njit
+def traps(x: np.ndarray) -> float:
+    total = 0
+    for start in range(0, len(x), 5):
+        ones = x[start : start + 5].sum()
+        total += 5 if ones == 5 else 4 - ones
+    return total
+
+
+def microseconds(n: int, budget: int) -> tuple[float, float]:
+    """An evaluation of the jitted function, under gomea and under our LTGA."""
+    start = process_time()
+    run_gomea(traps, n, 1, max_number_of_evaluations=budget)
+    middle = process_time()
+    es.maximize(traps, es.Bits(n), budget=budget, method="ltga", rng=1)
+    return (middle - start) / budget * 1e6, (process_time() - middle) / budget * 1e6
+
+
+microseconds(50, 1000)  # compile
+for n in (100, 400):
+    each, ltga = microseconds(n, 200_000)
+    print(f"{f'Jitted trap n={n}':45}{each:9.2f}{ltga:9.2f}{each / ltga:9.2f}")

@@ -100,7 +100,7 @@ def test_failed_evaluations_leave_the_other_links():
 
 
 def test_choices_keep_their_names_and_stay_text():
-    space = es.Choices({"<b>": "red green blue".split(), "$_$": [1, 2, 3, 4], "c": [0, 1, 2]})
+    space = es.Choices({"<b>": ["red", "green", "blue"], "$_$": [1, 2, 3, 4], "c": [0, 1, 2]})
     found = es.analyze(lambda x: (x[0] == "blue") * (x[1] == 3) + x[2], space, budget=100, rng=0)
     assert found.groups == [[0, 1], [2]]
     assert found.pairs()[["first", "second"]].to_numpy().tolist() == [["<b>", "$_$"]]

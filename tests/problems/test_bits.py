@@ -122,3 +122,9 @@ def test_points_in_any_form_give_the_same_value():
 def test_bad_input_is_refused_by_name(build, cause):
     with pytest.raises(ValueError, match=cause):
         build()
+
+
+@pytest.mark.parametrize("n", [63, 64, 65, 128, 200])
+def test_a_value_does_not_depend_on_the_point_before_it(n):
+    points = np.random.default_rng(n).integers(2, size=(20, n))
+    assert OneMax(n)(points).tolist() == points.sum(axis=1).tolist()

@@ -43,7 +43,8 @@ class Learner:
         self.orders: Counter[int] = Counter()
         self._suspects: list[np.ndarray] = []
         self._credit: dict[str, float] = defaultdict(lambda: 12.0)
-        self._costly = self._refits = 0
+        self._costly = self._crowded = self._refits = 0
+        self._loads: Counter[int] = Counter()  # the terms that each change is in
         self._floor = self._rounding = 0.0
         self._values: dict[int, float] = {}
         self._finite = True
@@ -83,7 +84,8 @@ class Learner:
         """The evaluations that a model-free search deserves before learning goes on.
 
         It grows when the terms among the changes reached so far imply a dense model, and when terms
-        of high order keep turning up. For a sparse model it stays at or below zero.
+        keep turning up that are of high order or in a dense cluster. For a sparse model it stays at
+        or below zero.
         """
         size = len(self.model.loci)
         terms = len(self.model.index)
@@ -95,7 +97,8 @@ class Learner:
             growth = size / self.reach
             projected = sum(count * growth ** min(k, 3) for k, count in self.orders.items())
         dense = (projected - TERMS_PER_CHANGE * size) / 2
-        return max(dense, 4 * (self._costly - 1.5 * size * log2(size + 1)))
+        crowded = _overdraft(self._crowded, 2 * size + 1)
+        return max(dense, crowded, _overdraft(self._costly, 1.5 * (size + 1) * log2(size + 2)))
 
     def _fit_single_changes(self) -> Iterator[None]:
         self.model.constant = self._value(np.empty(0, np.int64))
@@ -127,7 +130,8 @@ class Learner:
                 yield from self._guess_around(term)
         if fitted:
             missed = np.flatnonzero(np.abs(self.seen.residuals(self.model)) > self.tolerance)
-            self._suspects += sorted(map(self.seen.point, missed), key=len)[:MOST_SUSPECTS][::-1]
+            points = sorted(map(self.seen.point, missed.tolist()), key=len)
+            self._suspects += points[:MOST_SUSPECTS][::-1]
 
     def _fit(self, point: np.ndarray) -> Term:
         """Fit a missed point as a term, or instead a missed part of it."""
@@ -137,6 +141,8 @@ class Learner:
                 return self._fit(np.array(part))
         if term not in self.model.index:
             self.orders[len(term)] += 1
+            self._loads.update(term)
+            self._crowded += min(map(self._loads.__getitem__, term)) > 2 * TERMS_PER_CHANGE
             self.reach = max(self.reach, term[-1] + 1)
             for change in term:
                 self.partners[change].update(set(term) - {change})
@@ -204,6 +210,11 @@ class Learner:
             self._values[key] = value
             self.seen.add(point, value)
         return self._values[key]
+
+
+def _overdraft(spent: float, allowed: float) -> float:
+    """It grows as a square, so that a hopeless model gets an ever smaller share of the run."""
+    return 4 * (spent - allowed) * spent / allowed
 
 
 def precision(values: np.ndarray) -> float:

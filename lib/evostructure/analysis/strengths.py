@@ -8,6 +8,8 @@ import numpy as np
 from evostructure._jit import kernel
 from evostructure.analysis.polynomial import Polynomial, Term
 
+MOST_TERMS = 512  # for one strength, lowest orders first: its cost is their number squared
+
 
 def strengths(
     model: Polynomial, tolerance: float, highest_order: int
@@ -18,10 +20,12 @@ def strengths(
     """
     n, (starts, changes, coefficients) = len(model.base), model.terms
     holders: dict[Term, list[int]] = defaultdict(list)
-    for (term, number), matters in zip(model.index.items(), np.abs(coefficients) > tolerance):
-        if matters and len(term) <= highest_order:
+    for term in sorted(model.index, key=len):
+        number = model.index[term]
+        if abs(coefficients[number]) > tolerance and len(term) <= highest_order:
             for part in chain(zip(term, term), combinations(term, 2)):
-                holders[part].append(number)
+                if len(holders[part]) < MOST_TERMS:
+                    holders[part].append(number)
     matrix = np.zeros((n, n))
     if holders:
         bounds = np.cumsum([0, *map(len, holders.values())])
