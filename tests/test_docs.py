@@ -1,0 +1,27 @@
+"""The manual's examples run, its links lead somewhere, and its scorecard is the pipeline's."""
+
+import re
+
+import matplotlib.pyplot as plt
+import pytest
+
+from compendium import ROOT
+
+every_page = pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+)
+
+
+@every_page
+def test_the_examples_run_and_the_links_resolve(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = page.read_text(encoding="utf-8")
+    exec("\n".join(re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)), {})
+    plt.close("all")
+    links = re.findall(r"\]\(([^)#]+)", text)
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_readme_shows_the_current_scorecard():
+    summary = (ROOT / "data" / "scorecard.md").read_text(encoding="utf-8")
+    assert summary in (ROOT / "README.md").read_text(encoding="utf-8")
