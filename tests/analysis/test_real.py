@@ -137,3 +137,25 @@ def test_a_journal_is_usable_as_samples(tmp_path):
     es.analyze(f, [(-1, 1)] * 3, budget=200, rng=0, journal=tmp_path / "run.sqlite")
     table = es.read_journal(tmp_path / "run.sqlite")
     assert es.analyze_samples(table.drop(columns="fun"), table.fun, rng=0).groups == [[0, 2], [1]]
+
+
+@pytest.mark.parametrize(
+    "blur", [np.float16, lambda y: round(y, 1), lambda y: int(10 * y), lambda y: float(f"{y:.4g}")]
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_coarsely_rounded_values_make_no_false_links(blur, seed):
+    f = lambda x: blur(x @ x + x[0] * x[3])  # noqa: E731
+    found = es.analyze(f, [(-5, 5)] * 6, budget=300, rng=seed)
+    assert pairs(found) == [[0, 3]]
+    assert len(found.groups) == 5
+
+
+def test_a_function_of_a_few_levels_keeps_its_smallest_links():
+    f = lambda x: (x[0] > 0) * (x[1] > 0) + np.floor(x[2:]).sum()  # noqa: E731
+    assert pairs(es.analyze(f, BOX, budget=600, rng=0)) == [[0, 1]]
+
+
+@pytest.mark.parametrize("option", ["seed", "target", "sign"])
+def test_an_unknown_option_is_refused(option):
+    with pytest.raises(TypeError, match=f"unknown option '{option}' for analyze"):
+        es.analyze(chain, BOX, budget=9, **{option: 1})

@@ -174,3 +174,31 @@ def frame(values):
 def test_bad_tables_name_the_cause(X, y, message):
     with pytest.raises(ValueError, match=message):
         analyze(X, y)
+
+
+DAYS = pd.date_range("2020", periods=400)
+
+
+@pytest.mark.parametrize("days", [DAYS.date, DAYS.to_period("D"), DAYS.tz_localize("CET")])
+def test_every_kind_of_date_is_a_number(days):
+    found = analyze({"day": days, "a": x[0], "b": x[1]}, np.arange(400) * x[0] + x[1])
+    assert (found.names, found.groups) == (["day", "a", "b"], [[0, 1], [2]])
+
+
+def test_unrelated_row_labels_are_matched_by_position():
+    frame = pd.DataFrame(X, pd.MultiIndex.from_product([range(40), range(10)]))
+    assert analyze(frame, pd.Series(x[0] * x[1])).groups[0] == [0, 1]
+
+
+def test_a_column_name_in_place_of_y_is_refused():
+    with pytest.raises(TypeError, match="y must be a table or array, not str"):
+        analyze(X, "yield")
+
+
+@pytest.mark.parametrize("scale", [1, 1e-40])
+def test_the_plot_leaves_unlinked_pairs_white_and_has_room_for_long_names(scale):
+    frame = pd.DataFrame(X).add_prefix("a very long name " * 20)
+    figure = analyze(frame, scale * x[0] * x[1]).plot()
+    figure.canvas.draw()
+    image = figure.axes[0].images[0]
+    assert (image.to_rgba(image.get_array()) == 1).all(axis=2).sum() == 25 - 2

@@ -98,3 +98,25 @@ def test_the_classifier_learns_a_parity_that_no_single_column_shows():
 def test_the_classifier_follows_a_binning_step():
     steps = KBinsDiscretizer(encode="ordinal", strategy="uniform"), es.GrammarClassifier(3, 0)
     assert cross_val_score(make_pipeline(*steps), *load_iris(return_X_y=True)).mean() > 0.85
+
+
+@pytest.mark.parametrize(
+    "dress",
+    [
+        lambda a: a.astype(str).astype("category"),
+        lambda a: a.map({0: "no", 1: "yes"}).astype("category"),
+        lambda a: a.astype("Int64") + 2**60,
+        lambda a: pd.to_datetime(a, unit="D"),
+    ],
+)
+def test_the_classifier_keeps_the_values_of_mixed_columns(dress):
+    plain = pd.DataFrame(np.random.default_rng(0).integers(2, size=(40, 3)), columns=[*"abc"])
+    mixed = plain.assign(a=dress(plain.a), b=plain.b > 0, c=plain.c / 2)
+    fit = lambda X: es.GrammarClassifier(random_state=0).fit(X, plain.a).distances(X)  # noqa: E731
+    assert np.array_equal(fit(mixed), fit(plain))
+
+
+def test_the_classifier_names_a_column_with_a_missing_value():
+    frame = pd.DataFrame({"a": pd.array([1, None], "Int64"), "b": ["x", "y"]})
+    with pytest.raises(ValueError, match="column 'a' holds NaN"):
+        es.GrammarClassifier().fit(frame, [0, 1])

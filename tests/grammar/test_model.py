@@ -297,3 +297,18 @@ def test_bad_rows_are_refused_and_change_nothing(use, row, message):
     with pytest.raises((TypeError, ValueError), match=message):
         getattr(grammar, use)(row)
     assert grammar.expand() == [[0, 1, 1], [0, 1, 0]]
+
+
+def test_a_series_is_matched_to_numbered_columns_by_name():
+    frame = pd.DataFrame([[1, 2, 3]] * 2)
+    assert es.infer_grammar(frame).parse(frame.iloc[0][[0, 2, 1]]) == [{0: 1, 1: 2, 2: 3}]
+
+
+def test_added_rows_are_numbered_after_the_last_label():
+    frame = pd.DataFrame([[1, 2]] * 2, index=[2, 3])
+    assert es.infer_grammar(frame).add([1, 3]).expand().index.tolist() == [2, 3, 4]
+
+
+def test_a_list_of_dicts_is_not_taken_for_one_row():
+    with pytest.raises(ValueError, match=r"a DataFrame.*row 0 is \{'a'"):
+        es.infer_grammar(pd.DataFrame({"a": [1, 1]})).distance([{"a": 1}])

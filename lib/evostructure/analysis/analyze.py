@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from evostructure.analysis.structure import Structure, check_size
-from evostructure.objective.checks import Seed
-from evostructure.objective.evaluator import Evaluator, space_of
+from evostructure.objective.checks import Seed, check_options
+from evostructure.objective.evaluator import RUN_OPTIONS, Evaluator, space_of
 from evostructure.objective.spaces import Box
 
 
@@ -21,6 +21,7 @@ def analyze(
     >>> analyze(lambda x: x[0] * x[2] + x[1], Bits(3), budget=100, rng=0).groups
     [[0, 2], [1]]
     """
+    check_options("analyze", options, RUN_OPTIONS)
     space = space_of(f, space)
     check_size(space.n)
     if isinstance(space, Box):

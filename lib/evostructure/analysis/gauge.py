@@ -14,13 +14,14 @@ class Gauge:
     """Measures costs, with NaN for any that is of no use in a difference.
 
     `precision` is the relative spacing of the values, and `noise` their standard deviation at one
-    point.
+    point. If they were rounded to only a few digits, `step` is their absolute spacing.
     """
 
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
         self.precision, self.noise = float(np.finfo(float).eps), 0.0
-        self._loudest = 0.0
+        self.step, self._loudest = 0.0, 0.0
+        self._binary, self._digits = self.precision, 17
         self._user_errors = np.geterr()
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
@@ -45,12 +46,20 @@ class Gauge:
         if len(costs) < 3:
             return
         mantissas = (np.frexp(costs)[0] * 2**53).astype(np.int64)
-        binary = (mantissas & -mantissas).min() / 2**52
-        digits = max(len(Decimal(repr(x)).normalize().as_tuple().digits) for x in costs.tolist())
-        spacing = max(binary, 10.0 ** (1 - digits))
+        decimals = [Decimal(repr(x)).normalize().as_tuple() for x in costs.tolist()]
+        self._binary = (mantissas & -mantissas).min() / 2**52
+        self._digits = max(len(decimal.digits) for decimal in decimals)
+        spacing, largest = max(self._binary, 10.0 ** (1 - self._digits)), np.abs(costs).max()
         # A function with only a few levels is exact, and its steps are real.
-        if spacing < min(1e-4, 1e-2 * np.ptp(costs) / np.abs(costs).max()):
+        if spacing < min(1e-4, 1e-2 * np.ptp(costs) / largest):
             self.precision = spacing
+        elif (step := self._step_at(largest)) < 1e-2 * np.ptp(costs):
+            self.step = float(step)
+
+    def _step_at(self, size: np.ndarray) -> np.ndarray:
+        """The spacing of values of this size that have the bits and digits seen."""
+        bit, digit = 2 ** np.floor(np.log2(size)), 10 ** np.floor(np.log10(size))
+        return np.maximum(bit * self._binary, digit * 10.0 ** (1 - self._digits))
 
     def tolerance(self, size: np.ndarray) -> np.ndarray:
         """The largest error to expect in a sum of four values of this size.
@@ -58,6 +67,8 @@ class Gauge:
         The rounding errors in a sum of n terms add up like a random walk.
         """
         rounding = (8 + 2 * np.sqrt(self.evaluator.space.n)) * self.precision * size
+        if self.step:  # each of the four is off by up to half a step
+            rounding = rounding + 2 * np.maximum(self.step, self._step_at(size))
         if not self.noise:
             return rounding
         return rounding + 10 * self.noise * np.maximum(1, size / self._loudest)

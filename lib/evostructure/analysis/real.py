@@ -118,11 +118,12 @@ class Survey:
             return "Every variable is fixed by its bounds."
         if not self.probes:
             return "The function had no finite value at any point tried."
-        unsure, noise = self.grouping.unsure.bit_count(), self.gauge.noise
+        unsure, noise, step = self.grouping.unsure.bit_count(), self.gauge.noise, self.gauge.step
         flat = not any(np.nan_to_num(probe.effects()).any() for probe in self.probes)
         remarks: list = [
             f"The groups of {unsure} variables are not settled." if unsure else "All are grouped.",
             noise and f"The function is noisy (s.d. {noise:.2g}): weaker links are not seen.",
+            step and f"The values come in steps of {step:.2g}: links of a few steps are not seen.",
             flat and moves.any() and "No single move changed the value.",
             f"Moves behind each sensitivity: {moves.min()}"
             + (f" to {moves.max()}." if np.ptp(moves) else "."),

@@ -24,8 +24,8 @@ def analyze_samples(X: Any, y: Any, *, rng: Seed = None) -> Structure:
 
     Parameters
     ----------
-    X : an array or DataFrame with one sample a row, and at most 500 columns of numbers, booleans,
-        dates, text or categories. Beyond 20,000 rows, a random 20,000 are used.
+    X : an array, DataFrame or dict of columns, with one sample a row. At most 500 columns of
+        numbers, booleans, dates, text or categories. Beyond 20,000 rows, a random 20,000 are used.
     y : one number for each row.
     rng : a seed, a `numpy.random.Generator`, or None. It draws the folds.
 

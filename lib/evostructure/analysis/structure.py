@@ -8,6 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from evostructure.grammar.display import NO_MATH
+
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
@@ -97,7 +99,9 @@ class Structure:
         table = pd.DataFrame(
             {"size": map(len, self.groups), "sensitivity": weight, "variables": listed}
         ).sort_values("sensitivity", ascending=False, kind="stable")
-        html = table.rename_axis(columns="group").to_html(max_rows=SHOWN, float_format="%.3g")
+        html = table.rename_axis(columns="group").to_html(
+            max_rows=SHOWN, float_format="%.3g", classes=NO_MATH
+        )
         return f"<p>{escape(repr(self)[1:-1])}</p>{html}"
 
 

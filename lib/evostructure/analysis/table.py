@@ -1,5 +1,6 @@
 """A user's samples as numbers, or a message that names the column or row at fault."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ class Table(NamedTuple):
 
 
 def read_table(X: Any, y: Any) -> Table:
+    X = pd.DataFrame(X) if isinstance(X, Mapping) else X
     frame, target = _frame("X", X), _frame("y", y)
     if not isinstance(X, pd.DataFrame) and np.ndim(X) != 2 and frame.shape[1] == 1:
         raise ValueError("X must have one row for each sample and one column for each variable")
@@ -31,7 +33,7 @@ def read_table(X: Any, y: Any) -> Table:
     if frame.shape[1] > MOST_COLUMNS:
         raise ValueError(f"X may have at most {MOST_COLUMNS} columns, not {frame.shape[1]}")
     labelled = isinstance(X, pd.DataFrame) and isinstance(y, pd.Series | pd.DataFrame)
-    if labelled and not X.index.equals(y.index) and X.index.isin(y.index).all():
+    if labelled and not X.index.equals(y.index) and set(X.index) <= set(y.index):
         raise ValueError(
             "X and y have their rows in different orders: "
             "pass y.loc[X.index] to match them by label, or y.to_numpy() by position"
@@ -58,7 +60,9 @@ def _frame(name: str, data: Any) -> pd.DataFrame:
         if data.ndim == 1 and any(map(np.ndim, data)):
             row = np.argmax([np.size(each) != np.size(data[0]) for each in data])
             raise ValueError(f"row {row} of {name} differs in length from row 0")
-    if np.ndim(data) not in (1, 2) or 0 in np.shape(data):
+    if not np.ndim(data):
+        raise TypeError(f"{name} must be a table or array, not {type(data).__name__}")
+    if np.ndim(data) > 2 or 0 in np.shape(data):
         raise ValueError(
             f"{name} must be a table or array with values, not of shape {np.shape(data)}"
         )
@@ -69,6 +73,8 @@ def _column(name: str, values: pd.Series) -> tuple[np.ndarray, bool]:
     """The column as numbers, and whether they are codes of categories."""
     _check_complete(name, values)
     values = values.infer_objects()
+    if (kind := infer_dtype(values)) in ("date", "datetime", "period"):
+        values = pd.to_datetime(values.dt.start_time if kind == "period" else values, utc=True)
     if values.dtype.kind in "mM":
         return (values - values.min()).dt.total_seconds().to_numpy(), False
     if not isinstance(values.dtype, pd.CategoricalDtype) and not _is_labels(values):
@@ -94,8 +100,10 @@ def _numbers(name: str, values: pd.Series) -> np.ndarray:
     if not (usable := np.abs(numbers) < 1e300).all():
         row = int(usable.argmin())
         value = values.iloc[[row]].tolist()[0]
+        hint = ": if it holds labels, give it pandas' category dtype"
         raise ValueError(
             f"{name} holds {value!r:.60} in row {_label(values, row)}, not a finite number"
+            + hint * (isinstance(value, str) and name != "y")
         )
     return numbers
 

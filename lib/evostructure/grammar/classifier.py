@@ -9,7 +9,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evostructure.grammar.model import infer_grammar
-from evostructure.grammar.reading import read
+from evostructure.grammar.reading import is_pandas, read
 from evostructure.objective.checks import whole
 
 
@@ -38,16 +38,14 @@ class GrammarClassifier(ClassifierMixin, BaseEstimator):
         self.n_grammars, self.random_state = n_grammars, random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        table, y = validate_data(self, _as_given(X), y, dtype=None)
+        X, y = self._validated(X, y=y)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
-        # A DataFrame is kept, for its names and dtypes.
-        read(X if hasattr(X, "iloc") else table)  # one class alone may not show a continuous column
-        rows = X.iloc if hasattr(X, "iloc") else table
+        read(X)  # one class alone may not show a continuous column
         copies = range(whole("n_grammars", self.n_grammars))
         rng = np.random.default_rng(self.random_state)
         self.grammars_ = [
-            [infer_grammar(rows[labels == label], rng=rng) for _ in copies]
+            [infer_grammar(X[labels == label], rng=rng) for _ in copies]
             for label in range(len(self.classes_))
         ]
         return self
@@ -55,8 +53,8 @@ class GrammarClassifier(ClassifierMixin, BaseEstimator):
     def distances(self, X: Any) -> np.ndarray:
         """The mean DTP, in bits, of each row to each class."""
         check_is_fitted(self)
-        table = validate_data(self, _as_given(X), dtype=None, reset=False)
-        return np.array([[g.distance(table) for g in own] for own in self.grammars_]).mean(axis=1).T
+        X = self._validated(X, reset=False)[0]
+        return np.array([[g.distance(X) for g in own] for own in self.grammars_]).mean(axis=1).T
 
     def predict(self, X: Any) -> np.ndarray:
         nearest = self.distances(X).argmin(axis=1)
@@ -67,7 +65,11 @@ class GrammarClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.categorical = tags.input_tags.string = True
         return tags
 
-
-def _as_given(X: Any) -> Any:
-    """NumPy would turn the numbers in a list to text, if it held any text."""
-    return np.array(X, object) if isinstance(X, list | tuple) else X
+    def _validated(self, X: Any, **given: Any) -> tuple[Any, Any]:
+        """X and y after scikit-learn's checks, which must not cast mixed columns to one dtype."""
+        frame = is_pandas(X, "DataFrame")
+        table = np.array(X, object) if isinstance(X, list | tuple) else X
+        table = X.astype(object) if frame else table
+        checked = validate_data(self, table, dtype=None, ensure_all_finite=not frame, **given)
+        table, y = checked if "y" in given else (checked, None)
+        return X if frame else table, y

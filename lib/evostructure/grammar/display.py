@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 SHOWN = 12  # rules of each kind in a display
 WIDEST = 110  # characters in a cell
+NO_MATH = "tex2jax_ignore mathjax_ignore"  # or Jupyter typesets text between two dollar signs
 
 
 def shorten(text: str, width: int) -> str:
@@ -81,7 +82,5 @@ def html(grammar: "Grammar") -> str:
         if total:
             note = f" ({len(table)} of {total})" if len(table) < total else ""
             short = table.map(lambda cell: shorten(str(cell), WIDEST)).rename_axis(index=None)
-            # Jupyter would otherwise typeset what lies between two dollar signs.
-            body = short.to_html(classes="tex2jax_ignore mathjax_ignore")
-            parts.append(f"<p><b>{title}</b>{note}</p>{body}")
+            parts.append(f"<p><b>{title}</b>{note}</p>{short.to_html(classes=NO_MATH)}")
     return "".join(parts)

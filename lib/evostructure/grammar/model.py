@@ -164,14 +164,18 @@ class Grammar:
             return isinstance(rows, Set)
         if row_type(rows) not in (list, tuple, np.ndarray) or not len(rows):
             return False
-        first = row_type(next(iter(rows)))
-        return first is None or (first is str and self.alphabet.form.row is not str)
+        first = next(iter(rows))
+        if isinstance(first, str):
+            return self.alphabet.form.row is not str
+        return row_type(first) is None and not isinstance(first, Mapping)
 
     def _one(self, row: Any) -> Any:
         """A population of one row. A dict or a Series names the columns of a DataFrame."""
-        named = isinstance(row, Mapping) or (is_pandas(row, "Series") and row.index[0] != 0)
-        if named and self.alphabet.is_frame:
-            return self.alphabet.form.container([row], dtype=object)
+        alphabet, named = self.alphabet, isinstance(row, Mapping)
+        if alphabet.is_frame and is_pandas(row, "Series"):  # unless it is only numbered
+            named = set(row.index) == set(alphabet.names) or 0 not in list(row.index[:1])
+        if alphabet.is_frame and named:
+            return alphabet.form.container([row], dtype=object)
         return [row]
 
 
@@ -180,5 +184,6 @@ def _longer(index: Any, added: Any, count: int) -> Any:
     import pandas as pd
 
     if added is None or (isinstance(index, pd.RangeIndex) and isinstance(added, pd.RangeIndex)):
-        added = pd.RangeIndex(len(index), len(index) + count)
+        start = int(index.max()) + 1 if index.dtype.kind in "iu" else len(index)
+        added = pd.RangeIndex(start, start + count)
     return index.append(added)

@@ -1,6 +1,6 @@
 """Checks of arguments, with messages that name the cause."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -22,6 +22,13 @@ def whole(name: str, value: Any, least: int = 1, most: int = 2**62) -> int:
     if number > most:
         raise ValueError(f"{name} must be at most {most}, not {value!r}")
     return number
+
+
+def check_options(owner: str, options: Iterable[str], known: Sequence[str]) -> None:
+    if unknown := [name for name in options if name not in known]:
+        raise TypeError(
+            f"unknown option {unknown[0]!r} for {owner}: choose from {', '.join(known)}"
+        )
 
 
 def lookup(kind: str, name: Any, table: Mapping[str, T]) -> T:

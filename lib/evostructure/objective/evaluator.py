@@ -22,6 +22,8 @@ from evostructure.objective.result import Result
 from evostructure.objective.spaces import Box, Space, as_space
 from evostructure.objective.tally import LOWEST, TALLY, Tally, evaluate, record, settle
 
+RUN_OPTIONS = ("journal", "callback", "progress", "vectorized", "workers")
+
 
 class Stop(Exception):
     """The run is over. Leaving the evaluator's `with` block absorbs it."""

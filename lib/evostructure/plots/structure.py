@@ -9,9 +9,10 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from evostructure.analysis.structure import Structure
+from evostructure.grammar.display import shorten
 
 UNTESTED = "0.8"
-MOST_LABELS = 50
+MOST_LABELS, LONGEST_LABEL = 50, 30
 
 
 def plot_structure(structure: Structure) -> Figure:
@@ -24,7 +25,8 @@ def plot_structure(structure: Structure) -> Figure:
 
     shades = sns.color_palette("crest", as_cmap=True).with_extremes(under="white", bad=UNTESTED)
     top = np.nanmax(strengths) or 1.0
-    image = grid.imshow(strengths, shades, vmin=top * 1e-300, vmax=top, aspect="auto")
+    strengths[strengths == 0] = -top  # under the scale, so white
+    image = grid.imshow(strengths, shades, vmin=0, vmax=top, aspect="auto")
     image.set_interpolation_stage("rgba")
     figure.colorbar(image, ax=grid, location="top", shrink=0.6, label="Interaction strength")
     for group, end in zip(groups, np.cumsum([len(group) for group in groups])):
@@ -35,13 +37,13 @@ def plot_structure(structure: Structure) -> Figure:
         figure.legend(handles=[Patch(color=UNTESTED, label="Not tested")], loc="upper right")
 
     ticks = np.arange(0, n, -(-n // MOST_LABELS))
-    labels = [str(structure.names[i]) for i in order[ticks]]
+    labels = [shorten(str(structure.names[i]), LONGEST_LABEL) for i in order[ticks]]
     grid.set_xticks(ticks, labels, rotation=90, fontsize=7, parse_math=False)
     grid.set_yticks(ticks, labels, fontsize=7, parse_math=False)
     grid.set(xlabel="Variable, by group", ylabel="Variable, by group")
     grid.grid(False)
     bars.barh(range(n), structure.sensitivity[order], color=shades(0.6), linewidth=0)
-    bars.set_xlabel("Sensitivity")
+    bars.set_xlabel("Sensitivity", labelpad=14)  # below the power of ten, if there is one
     bars.grid(False, axis="y")
     return figure
 

@@ -5,8 +5,8 @@ from inspect import signature
 from pkgutil import resolve_name
 from typing import Any
 
-from evostructure.objective.checks import Seed, lookup
-from evostructure.objective.evaluator import Evaluator, space_of
+from evostructure.objective.checks import Seed, check_options, lookup
+from evostructure.objective.evaluator import RUN_OPTIONS, Evaluator, space_of
 from evostructure.objective.result import Result
 from evostructure.objective.spaces import Box
 
@@ -23,8 +23,6 @@ REAL = {
     "auto": "real.auto:auto",
     "sailega": "real.sailega:sailega",
 }
-
-_RUN_OPTIONS = ("journal", "callback", "progress", "vectorized", "workers")
 
 
 def maximize(
@@ -84,12 +82,9 @@ def _optimize(f: Callable, space: Any, method: str, options: dict, **run: Any) -
     space = space_of(f, space)
     kind, methods = ("real", REAL) if isinstance(space, Box) else ("discrete", DISCRETE)
     search = resolve_name(f"{__package__}.{lookup(f'{kind} method', method, methods)}")
-    run |= {name: options.pop(name) for name in _RUN_OPTIONS if name in options}
-    known = [*list(signature(search).parameters)[1:], *_RUN_OPTIONS]
-    if unknown := [name for name in options if name not in known]:
-        raise TypeError(
-            f"unknown option {unknown[0]!r} for method {method!r}: choose from {', '.join(known)}"
-        )
+    run |= {name: options.pop(name) for name in RUN_OPTIONS if name in options}
+    known = [*list(signature(search).parameters)[1:], *RUN_OPTIONS]
+    check_options(f"method {method!r}", options, known)
     extra = None
     with Evaluator(f, space, **run) as evaluator:
         extra = search(evaluator, **options)
