@@ -10,7 +10,6 @@ dependencies:
   - git
   - make
   # the library
-  - cma>=4.0
   - joblib>=1.4
   - lazy-loader>=0.4
   - llvmlite>=0.44
@@ -42,6 +41,7 @@ dependencies:
   - ruff
   - types-pyyaml
   - pip:
+      - cma>=4.3
       - gomea
       - import-linter
       - ioh
