@@ -88,7 +88,7 @@ class Grammar:
     def derivation(self, row: Any) -> dict[str, list[str]]:
         """The schemata that compose a row, as text: each one, and its parts that are schemata.
 
-        >>> infer_grammar(["1111", "1110", "1100"]).derivation("1111")
+        >>> infer_grammar(["1111", "1110", "1100"], rng=1).derivation("1111")
         {'1111': ['111*'], '111*': ['11**'], '11**': []}
         """
         individual, alphabet = self._encode(self._one(row))

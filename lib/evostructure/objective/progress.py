@@ -27,8 +27,10 @@ class Progress:
             if self._bar is None:
                 from tqdm.auto import tqdm
 
-                self._bar = tqdm(total=self._budget, initial=nfev, unit=" evals", leave=False)
-            self._bar.set_postfix(best=best, refresh=False)
+                self._bar = tqdm(
+                    total=self._budget, initial=nfev, unit=" evals", unit_scale=True, leave=False
+                )
+            self._bar.set_postfix(best=f"{best:.6g}", refresh=False)
             self._bar.update(nfev - self._bar.n)
         return self._stride
 
