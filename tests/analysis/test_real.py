@@ -140,7 +140,15 @@ def test_a_journal_is_usable_as_samples(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "blur", [np.float16, lambda y: round(y, 1), lambda y: int(10 * y), lambda y: float(f"{y:.4g}")]
+    "blur",
+    [
+        np.float16,
+        lambda y: round(y, 1),
+        lambda y: int(10 * y),
+        lambda y: float(f"{y:.4g}"),
+        lambda y: round(20 * y) / 797,
+        lambda y: round(y, 3) * 0.7 + 1.1,
+    ],
 )
 @pytest.mark.parametrize("seed", range(3))
 def test_coarsely_rounded_values_make_no_false_links(blur, seed):

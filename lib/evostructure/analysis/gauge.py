@@ -1,6 +1,8 @@
 """How finely a function's values can be told apart: their rounding error and their noise."""
 
 from decimal import Decimal
+from fractions import Fraction
+from math import lcm
 
 import numpy as np
 
@@ -8,18 +10,19 @@ from evostructure.objective.evaluator import Evaluator
 
 HUGE = 1e300  # differences of larger values could overflow
 REPEATS = 12
+EPSILON = float(np.finfo(float).eps)
 
 
 class Gauge:
     """Measures costs, with NaN for any that is of no use in a difference.
 
     `precision` is the relative spacing of the values, and `noise` their standard deviation at one
-    point. If they were rounded to only a few digits, `step` is their absolute spacing.
+    point. If they were rounded coarsely, `step` is their absolute spacing.
     """
 
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
-        self.precision, self.noise = float(np.finfo(float).eps), 0.0
+        self.precision, self.noise = EPSILON, 0.0
         self.step, self._loudest = 0.0, 0.0
         self._binary, self._digits = self.precision, 17
         self._user_errors = np.geterr()
@@ -45,6 +48,7 @@ class Gauge:
         costs = np.unique(costs[np.isfinite(costs) & (costs != 0)])[:: 1 + len(costs) // 100]
         if len(costs) < 3:
             return
+        self.step = _lattice(costs)
         mantissas = (np.frexp(costs)[0] * 2**53).astype(np.int64)
         decimals = [Decimal(repr(x)).normalize().as_tuple() for x in costs.tolist()]
         self._binary = (mantissas & -mantissas).min() / 2**52
@@ -54,7 +58,7 @@ class Gauge:
         if spacing < min(1e-4, 1e-2 * np.ptp(costs) / largest):
             self.precision = spacing
         elif (step := self._step_at(largest)) < 1e-2 * np.ptp(costs):
-            self.step = float(step)
+            self.step = max(self.step, float(step))
 
     def _step_at(self, size: np.ndarray) -> np.ndarray:
         """The spacing of values of this size that have the bits and digits seen."""
@@ -72,3 +76,18 @@ class Gauge:
         if not self.noise:
             return rounding
         return rounding + 10 * self.noise * np.maximum(1, size / self._loudest)
+
+
+def _lattice(costs: np.ndarray) -> float:
+    """The step of ascending values that were rounded and then scaled or shifted, or 0.
+
+    A share of test cases passed is like that. Over 100 steps must fit, and not by chance.
+    """
+    span = costs[-1] - costs[0]
+    shares, error = (costs[1:-1] - costs[0]) / span, 8 * EPSILON * (np.abs(costs).max() / span)
+    most = 1 + int(error**-0.5 / 2)
+    steps = lcm(*(Fraction(share).limit_denominator(most).denominator for share in shares.tolist()))
+    if not 100 < steps <= most or steps * (steps * error) ** len(shares) > 1e-4:
+        return 0.0
+    fits = np.abs(shares - np.round(shares * steps) / steps).max() <= error
+    return float(span / steps) if fits else 0.0

@@ -5,7 +5,6 @@ import numpy as np
 from evostructure.analysis.gauge import Gauge
 from evostructure.analysis.probe import BATCH
 
-EPSILON = np.finfo(float).eps
 SMOOTH = 0.05  # the most misfit of a parabola in a smooth basin
 
 

@@ -10,7 +10,8 @@ from contextlib import suppress
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from evostructure.search.real.block import EPSILON, Block
+from evostructure.analysis.gauge import EPSILON
+from evostructure.search.real.block import Block
 from evostructure.search.real.line_search import parabola
 
 MOST_SAMPLES = 4096

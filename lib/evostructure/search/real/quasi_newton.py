@@ -10,7 +10,8 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import BFGS
 
-from evostructure.search.real.block import EPSILON, Block
+from evostructure.analysis.gauge import EPSILON
+from evostructure.search.real.block import Block
 from evostructure.search.real.line_search import line_search
 
 # Each failed step moves on from forward differences to central ones, and then to wider ones.
