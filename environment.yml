@@ -45,5 +45,5 @@ dependencies:
       - gomea
       - import-linter
       - ioh
-      - pymatching>=2.2
+      - pymatching>=2.2.2
       - -e .
