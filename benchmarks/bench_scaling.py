@@ -16,7 +16,8 @@ result = es.maximize({problem}, budget={budget}, rng=0)
 seconds = time.process_time() - start
 print(seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 """
-FIRST = "import evostructure as es; es.maximize(lambda x: x[0] * x[1] - x.sum(), es.Bits(60), budget=5000)"
+FIRST = """import evostructure as es
+es.maximize(lambda x: x[0] * x[1] - x.sum(), es.Bits(60), budget=5000)"""
 
 
 def python(script: str, **environment: str) -> tuple[str, float]:
