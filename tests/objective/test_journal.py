@@ -3,6 +3,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -83,6 +84,21 @@ def test_another_runs_journal_is_refused_and_left_untouched(path, f, space, caus
         es.maximize(f, space, budget=10, journal=path)
     assert path.read_bytes() == before
     assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("f", "other"),
+    [
+        (lambda x: x.sum(), lambda x: -x.sum()),
+        (lambda x: x[0], lambda x: x[1]),
+        (partial(sum, start=1), partial(sum, start=2)),
+    ],
+)
+def test_lambdas_and_partials_do_not_answer_for_each_other(path, f, other):
+    for _ in range(2):
+        es.maximize(f, es.Bits(5), budget=10, journal=path)
+    with pytest.raises(ValueError, match="belongs to the objective"):
+        es.maximize(other, es.Bits(5), budget=10, journal=path)
 
 
 @pytest.mark.parametrize("kind", ["text", "database", "newer"])

@@ -7,7 +7,6 @@ from scipy.special import entr
 from evostructure._jit import kernel, popcount
 from evostructure.search.discrete.mixing import Moves, observed
 
-MOST_LOCI = 20_000  # the distances then take 1.6 GB
 ZERO = 1e-9  # a distance that is rounding error
 
 
@@ -23,11 +22,6 @@ def linkage_tree(genes: np.ndarray, rng: np.random.Generator) -> Moves:
     loci = np.empty(n, np.int64)
     loci[starts[:n]] = shuffled
     return Moves(starts[useful], sizes[useful], loci, np.empty(0, np.uint8))
-
-
-def check_size(n: int) -> None:
-    if n > MOST_LOCI:
-        raise ValueError(f"this method takes at most {MOST_LOCI} variables, not {n}")
 
 
 def _carriers(genes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,10 +1,13 @@
 """The linkage tree genetic algorithm with global mixing (Cox 2015, section 5.2.2)."""
 
+from evostructure.objective.checks import whole
 from evostructure.objective.evaluator import Evaluator
 from evostructure.search.discrete.climbing import Population
 from evostructure.search.discrete.framework import choose_climber, evolve
-from evostructure.search.discrete.linkage_tree import check_size, linkage_tree
+from evostructure.search.discrete.linkage_tree import linkage_tree
 from evostructure.search.discrete.mixing import mixed
+
+MOST_LOCI = 20_000  # the distances between them then take 1.6 GB
 
 
 def ltga(
@@ -15,7 +18,7 @@ def ltga(
     finish_climb: bool = False,
 ) -> None:
     """Each parent takes each subset of the population's linkage tree from a random donor."""
-    check_size(evaluator.space.n)
+    whole("the number of variables", evaluator.space.n, most=MOST_LOCI)
 
     def vary(parents: Population) -> Population:
         return mixed(evaluator, parents, linkage_tree(parents.genes, evaluator.rng))
