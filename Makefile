@@ -18,7 +18,7 @@ test: $(READY)
 	ruff format --check .
 	mypy
 	lint-imports
-	pytest -q -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 pytest -q -n 2 --dist loadfile
 	pytest -q --nbval-lax notebooks
 
 lab: $(READY)

@@ -52,6 +52,7 @@ stages:
       - lib/evostructure/problems
       - lib/evostructure/grammar
       - lib/evostructure/search/optimize.py
+      - lib/evostructure/search/sizing.py
       - lib/evostructure/search/discrete
     outs:
       - reports/global_optimisation.ipynb: {cache: false}

@@ -86,15 +86,8 @@ def test_another_runs_journal_is_refused_and_left_untouched(path, f, space, caus
     assert list(path.parent.iterdir()) == [path]
 
 
-@pytest.mark.parametrize(
-    ("f", "other"),
-    [
-        (lambda x: x.sum(), lambda x: -x.sum()),
-        (lambda x: x[0], lambda x: x[1]),
-        (partial(sum, start=1), partial(sum, start=2)),
-    ],
-)
-def test_lambdas_and_partials_do_not_answer_for_each_other(path, f, other):
+def test_partials_with_other_arguments_do_not_answer_for_each_other(path):
+    f, other = partial(sum, start=1), partial(sum, start=2)
     for _ in range(2):
         es.maximize(f, es.Bits(5), budget=10, journal=path)
     with pytest.raises(ValueError, match="belongs to the objective"):

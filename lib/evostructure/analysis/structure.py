@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from evostructure.grammar.display import NO_MATH
+from evostructure.objective.labels import NO_MATH
 
 if TYPE_CHECKING:
     import pandas as pd

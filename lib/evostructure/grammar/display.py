@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from evostructure.objective.labels import NO_MATH, shorten
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -12,11 +14,6 @@ if TYPE_CHECKING:
 
 SHOWN = 12  # rules of each kind in a display
 WIDEST = 110  # characters in a cell
-NO_MATH = "tex2jax_ignore mathjax_ignore"  # or Jupyter typesets text between two dollar signs
-
-
-def shorten(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def prominent(grammar: "Grammar", most: int) -> np.ndarray:

@@ -4,9 +4,7 @@ import reprlib
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from numbers import Number
-from types import LambdaType
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 from numba.core.errors import NumbaError
@@ -90,16 +88,9 @@ def _batch(values: Any, count: int) -> Iterator[float]:
 
 
 def name_of(f: Callable) -> str:
-    """The name that ties a journal to its objective.
-
-    A partial's includes its plain arguments. A lambda has none, so its code stands in.
-    """
+    """The name that ties a journal to its objective. A partial's includes its plain arguments."""
     if isinstance(f, partial):
         given = [*enumerate(f.args), *sorted(f.keywords.items())]
         plain = [f" {key}={value}" for key, value in given if isinstance(value, Number | str)]
         return name_of(f.func) + "".join(plain)
-    if isinstance(f, LambdaType) and f.__name__ == "<lambda>":
-        code = f.__code__
-        constants = [value for value in code.co_consts if isinstance(value, Number | str)]
-        return f"<lambda {crc32(repr((code.co_code, code.co_names, constants)).encode()):08x}>"
     return repr(f) if isinstance(f, Problem) else getattr(f, "__name__", type(f).__name__)

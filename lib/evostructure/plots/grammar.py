@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from evostructure.grammar.alphabet import objects
-from evostructure.grammar.display import prominent, shorten
+from evostructure.grammar.display import prominent
 from evostructure.grammar.model import Grammar
+from evostructure.objective.labels import shorten
 from evostructure.plots.hasse import BOX, draw_hasse, layout
 
 MOST_NODES, MOST_INDIVIDUALS, MOST_COLUMNS, MOST_LABELS = 20, 6, 100, 40

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from evostructure.analysis.structure import Structure
-from evostructure.grammar.display import shorten
+from evostructure.objective.labels import shorten
 
 UNTESTED = "0.8"
 MOST_LABELS, LONGEST_LABEL = 50, 30
