@@ -88,6 +88,7 @@ stages:
       - data/published/oliwa_tables_8_6_to_8_20.csv
       - lib/compendium
       - lib/evostructure/_jit.py
+      - lib/evostructure/_lanes.py
       - lib/evostructure/objective
       - lib/evostructure/problems/composite.py
       - lib/evostructure/surrogates
@@ -114,6 +115,7 @@ stages:
       - data/published/oliwa_tables_8_27_8_28.csv
       - lib/compendium
       - lib/evostructure/_jit.py
+      - lib/evostructure/_lanes.py
       - lib/evostructure/objective
       - lib/evostructure/problems/composite.py
       - lib/evostructure/surrogates
@@ -132,6 +134,7 @@ stages:
       - data/published/oliwa_table_8_35.csv
       - lib/compendium
       - lib/evostructure/_jit.py
+      - lib/evostructure/_lanes.py
       - lib/evostructure/objective
       - lib/evostructure/problems/composite.py
       - lib/evostructure/surrogates
@@ -175,6 +178,7 @@ stages:
       - data/published/oliwa_table_7_3.csv
       - lib/compendium
       - lib/evostructure/_jit.py
+      - lib/evostructure/_lanes.py
       - lib/evostructure/objective
       - lib/evostructure/problems
       - lib/evostructure/surrogates
@@ -240,6 +244,7 @@ stages:
       - data/published/oliwa_tables_8_27_8_28.csv
       - lib/compendium
       - lib/evostructure/_jit.py
+      - lib/evostructure/_lanes.py
       - lib/evostructure/objective
       - lib/evostructure/problems/composite.py
       - lib/evostructure/surrogates

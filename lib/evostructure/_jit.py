@@ -1,4 +1,4 @@
-"""The kernel decorators and intrinsics: the only module that uses low-level numba."""
+"""The kernel decorators and intrinsics. Only this module and `_lanes` use low-level numba."""
 
 import hashlib
 import os

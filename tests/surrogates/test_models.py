@@ -1,9 +1,12 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
+from scipy.special import expit
 from sklearn.base import clone
 from sklearn.svm import SVR
 
@@ -95,3 +98,23 @@ def test_an_expansion_is_the_least_squares_fit_of_the_true_terms():
     noisy = target + rng.normal(size=300)
     expected = np.linalg.lstsq(design.T, noisy)[0]
     np.testing.assert_allclose(Expansion(basis, noisy, terms, 1e-13).weights, expected)
+
+
+@pytest.mark.parametrize("units", [1, 7, 8, 9, 20])
+def test_training_is_plain_backpropagation_for_any_number_of_units(units):
+    rng = np.random.default_rng(units)
+    rows, targets = np.c_[rng.uniform(-1, 1, (30, 5)), np.ones(30)], rng.uniform(-1, 1, 30)
+    hidden, output, rates = rng.normal(size=(units, 6)), rng.normal(size=units + 1), [0.1, 0.05]
+    trained = hidden.copy(), output.copy()
+    perceptron.train(*trained, rows, targets, np.array(rates))
+
+    hidden_step = output_step = 0
+    for rate, (row, target) in product(rates, zip(rows, targets)):
+        signal = np.append(expit(hidden @ row), 1)
+        error = rate * (target - output @ signal)
+        deltas = (error * output * signal * (1 - signal))[:-1]
+        hidden_step = np.outer(deltas, row) + 0.2 * hidden_step
+        output_step = error * signal + 0.2 * output_step
+        hidden, output = hidden + hidden_step, output + output_step
+    np.testing.assert_allclose(trained[0], hidden, atol=1e-10)
+    np.testing.assert_allclose(trained[1], output, atol=1e-10)

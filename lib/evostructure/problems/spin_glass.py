@@ -87,7 +87,7 @@ def _lattice(shape: tuple[int, ...]) -> tuple[np.ndarray, list[np.ndarray]]:
     return np.reshape(sides, (4, -1)), [right[0], down[:, 0]]
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)  # a graph of 400 plaquettes takes 0.7 MB
 def _matching(shape: tuple[int, ...], across: int, down: int) -> tuple[Any, np.ndarray]:
     """The graph of plaquettes, joined by the bonds that are not fixed."""
     from pymatching import Matching

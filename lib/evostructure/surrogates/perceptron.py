@@ -1,16 +1,18 @@
 """Weka's multilayer perceptron for regression, with one hidden layer."""
 
+from typing import Any
+
 import numpy as np
 from scipy.special import expit
 
 from evostructure._jit import helper, kernel
+from evostructure._lanes import WIDTH, read, total, write
 from evostructure.objective.checks import Seed, whole
 from evostructure.surrogates.scaling import ScaledRegressor
 
 RATE, MOMENTUM = 0.3, 0.2
 START = 0.05  # weights start within ± this
 BURST = 10**8  # weight updates between Python's turns, which bounds the delay of Ctrl-C
-FAST = {"reassoc", "contract", "nsz"}  # lets sums vectorise, and keeps NaN
 
 
 class Perceptron(ScaledRegressor):
@@ -66,53 +68,70 @@ def train(
     hidden: np.ndarray, output: np.ndarray, X: np.ndarray, y: np.ndarray, rates: np.ndarray
 ) -> None:
     """Backpropagate in place, for one epoch at each of `rates`. The last column of `X` is 1."""
-    steps = np.zeros_like(hidden), np.zeros_like(output)
-    burst = max(1, BURST // (len(X) * hidden.size))
+    units, width = hidden.shape
+    # A block of units has a row for each input's weights, and then one for its output weights.
+    padded = np.pad(np.column_stack([hidden, output[:-1]]), [(0, -units % WIDTH), (0, 0)])
+    blocks = padded.reshape(-1, WIDTH, width + 1).transpose(0, 2, 1).copy()
+    present = (np.arange(len(padded)) < units).reshape(-1, WIDTH).astype(float)
+    steps, bias = np.zeros_like(blocks), np.array([output[-1], 0.0])
+    burst = max(1, BURST // (len(X) * blocks.size))
     for first in range(0, len(rates), burst):
-        _epochs(hidden, output, *steps, X, y, rates[first : first + burst])
+        _epochs(blocks, steps, bias, present, X, y, rates[first : first + burst])
+    weights = blocks.transpose(0, 2, 1).reshape(-1, width + 1)[:units]
+    hidden[:], output[:] = weights[:, :-1], np.append(weights[:, -1], bias[0])
 
 
-@kernel(fastmath=FAST)
+@kernel
 def _epochs(
-    hidden: np.ndarray,
-    output: np.ndarray,
-    hidden_steps: np.ndarray,
-    output_steps: np.ndarray,
+    blocks: np.ndarray,
+    steps: np.ndarray,
+    bias: np.ndarray,
+    present: np.ndarray,
     X: np.ndarray,
     y: np.ndarray,
     rates: np.ndarray,
 ) -> None:
-    units, width = hidden.shape
-    signal = np.zeros(units)
-    for unit in range(units):
+    """`bias` holds the output's bias and its last step. Units that are not `present` stay at 0."""
+    width, signals = X.shape[1], np.zeros(present.shape)
+    for block in range(len(blocks)):
         for i in range(width):
-            signal[unit] += hidden[unit, i] * X[0, i]
+            write(signals, block, read(signals, block) + read(blocks[block], i) * X[0, i])
     for rate in rates:
         for row in range(len(y)):
             following = row + 1 if row + 1 < len(y) else 0
-            estimate = output[units]
-            for unit in range(units):
-                signal[unit] = _sigmoid(signal[unit])
-                estimate += signal[unit] * output[unit]
+            estimate = bias[0]
+            for block in range(len(blocks)):
+                signal = _sigmoid(read(signals, block)) * read(present, block)
+                estimate += total(signal * read(blocks[block], width))
+                write(signals, block, signal)
             error = rate * (y[row] - estimate)
-            output_steps[units] = error + MOMENTUM * output_steps[units]
-            output[units] += output_steps[units]
-            for unit in range(units):
-                delta = error * output[unit] * signal[unit] * (1 - signal[unit])
-                output_steps[unit] = error * signal[unit] + MOMENTUM * output_steps[unit]
-                output[unit] += output_steps[unit]
-                # One pass over a unit's weights updates them and feeds the following row forward.
-                total = 0.0
-                for i in range(width):
-                    step = delta * X[row, i] + MOMENTUM * hidden_steps[unit, i]
-                    weight = hidden[unit, i] + step
-                    hidden_steps[unit, i], hidden[unit, i] = step, weight
-                    total += weight * X[following, i]
-                signal[unit] = total
+            bias[1] = error + MOMENTUM * bias[1]
+            bias[0] += bias[1]
+            for block in range(len(blocks)):
+                weights, signal = blocks[block], read(signals, block)
+                delta = error * (read(weights, width) * signal * (1 - signal))
+                _update(weights, steps[block], width, error * signal)
+                # One pass over the weights updates them and feeds the following row forward.
+                net = _update(weights, steps[block], width - 1, delta)
+                for i in range(width - 1):
+                    net = (
+                        net + _update(weights, steps[block], i, delta * X[row, i]) * X[following, i]
+                    )
+                write(signals, block, net)
 
 
-@helper(fastmath=FAST, forceinline=True)
-def _sigmoid(x: float) -> float:
+@helper(_nrt=False, forceinline=True)
+def _update(weights: np.ndarray, steps: np.ndarray, row: int, change: Any) -> Any:
+    """Move one row of weights, with momentum, and return it."""
+    step = change + MOMENTUM * read(steps, row)
+    moved = read(weights, row) + step
+    write(steps, row, step)
+    write(weights, row, moved)
+    return moved
+
+
+@helper(forceinline=True)
+def _sigmoid(x: Any) -> Any:
     """1 / (1 + exp(-x)) to 1e-13, without a library call: exp(x / 64) is its [5/5] Padé form."""
     t = min(max(x, -45.0), 45.0) / 64
     even = 1 + t * t * (1 / 9 + t * t * (1 / 1008))

@@ -112,11 +112,12 @@ def _kernel_row(columns: np.ndarray, centre: int, out: np.ndarray) -> None:
 @helper(**_LANES)
 def _argmax(scores: np.ndarray) -> int:
     """The place of the largest score, if that is positive. Then its bits order as integers do."""
-    bits, best = scores.view(np.int32), np.int64(0)
+    bits, best, place = scores.view(np.int32), np.int32(0), np.int32(0)
     for row in range(len(bits)):
-        key = np.int64(bits[row]) << 32 | row
-        best = key if key > best else best
-    return int(best & 0xFFFFFFFF)
+        best = max(best, bits[row])
+    for row in range(len(bits)):
+        place = max(place, np.int32(row if bits[row] == best else 0))
+    return int(place)
 
 
 @helper
