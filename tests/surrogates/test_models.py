@@ -118,3 +118,10 @@ def test_training_is_plain_backpropagation_for_any_number_of_units(units):
         hidden, output = hidden + hidden_step, output + output_step
     np.testing.assert_allclose(trained[0], hidden, atol=1e-10)
     np.testing.assert_allclose(trained[1], output, atol=1e-10)
+
+
+@pytest.mark.parametrize("rows", [0, 1, 10])
+def test_the_room_for_kernel_rows_changes_nothing(rows, monkeypatch):
+    expected = PukSVR().fit(X, y).predict(X)
+    monkeypatch.setattr(svr, "KEPT", rows * len(y))
+    np.testing.assert_array_equal(PukSVR().fit(X, y).predict(X), expected)

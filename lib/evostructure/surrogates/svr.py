@@ -1,9 +1,11 @@
 """Support vector regression with the Pearson VII universal kernel, as Weka's SMOreg does it.
 
 The dual is: minimise ½ βᵀKβ − yᵀβ + ε‖β‖₁, subject to Σβ = 0 and |β| ≤ C. scikit-learn's SVR takes
-this kernel only as a whole Gram matrix. Here a row of K is computed when it is needed, in single
-precision and vector lanes, which is quicker than fetching it from memory.
+this kernel only as a whole Gram matrix. Here a row of K is computed when it is first needed, in
+single precision, and kept while there is room.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +14,19 @@ from evostructure.surrogates.scaling import ScaledRegressor
 
 C, EPSILON, TOLERANCE = 1.0, 1e-3, 1e-3  # Weka's defaults
 BLOCK = 2**15  # kernel values predicted at a time, so that they stay in the processor's cache
+KEPT = 2**26  # kernel values kept during a fit: 256 MB at most
 BURST = 10**9  # values read between Python's turns, which bounds the delay of Ctrl-C
 _LANES: dict = {"fastmath": {"contract"}, "_nrt": False}
 _ONE, _FOUR = np.float32(1), np.float32(4)
 _FLAT = np.float32(1e-6)  # the curvature between equal rows
 _LIFT = np.float32(16)  # makes the largest score positive
+
+
+class _Gram(NamedTuple):
+    columns: np.ndarray  # the inputs, transposed, and padded to a multiple of four
+    rows: np.ndarray  # row i of K is rows[places[i]], unless its place is -1; two are spare
+    places: np.ndarray
+    used: np.ndarray  # the number of places taken
 
 
 class PukSVR(ScaledRegressor):
@@ -30,10 +40,12 @@ class PukSVR(ScaledRegressor):
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         columns = np.pad(X.T, [(0, -X.shape[1] % 4), (0, 0)]).astype(np.float32, order="C")
         weights, self.intercept_ = np.zeros(len(y)), np.nan
-        state = np.zeros((6, len(y)), np.float32)
+        state = np.zeros((4, len(y)), np.float32)
         state[0], state[1], state[2] = y, -EPSILON, EPSILON
+        rows = np.empty((min(len(y), KEPT // len(y)) + 2, len(y)), np.float32)
+        gram = _Gram(columns, rows, np.full(len(y), -1), np.zeros(1, int))
         while np.isnan(self.intercept_):
-            self.intercept_ = _smo(columns, weights, *state, BURST // columns.size + 1)
+            self.intercept_ = _smo(gram, weights, *state, BURST // columns.size + 1)
         self.support_vectors_, self.dual_coef_ = X[weights != 0], weights[weights != 0]
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
@@ -48,13 +60,11 @@ class PukSVR(ScaledRegressor):
 
 @kernel(**_LANES)
 def _smo(
-    columns: np.ndarray,
+    gram: _Gram,
     weights: np.ndarray,
     residuals: np.ndarray,
     rising: np.ndarray,
     falling: np.ndarray,
-    near_up: np.ndarray,
-    near_down: np.ndarray,
     scores: np.ndarray,
     steps: int,
 ) -> float:
@@ -74,12 +84,12 @@ def _smo(
         gap = scores[_argmax(scores)] - _LIFT
         if gap <= 2 * TOLERANCE:
             return gain - gap / 2
-        _kernel_row(columns, up, near_up)
+        near_up = gram.rows[_place(gram, up, spare=-1)]
         for row in range(n):
             slope = scores[row] - _LIFT
             scores[row] = slope * abs(slope) / (_ONE - near_up[row] + _FLAT)
         down = _argmax(scores)
-        _kernel_row(columns, down, near_down)
+        near_down = gram.rows[_place(gram, down, spare=-2)]
 
         # A step ends at the bound, or at 0, where the slope of ε|β| changes.
         ceiling, floor = (0.0 if weights[up] < 0 else C), (0.0 if weights[down] > 0 else -C)
@@ -95,8 +105,22 @@ def _smo(
 
 
 @helper(**_LANES)
+def _place(gram: _Gram, centre: int, spare: int) -> int:
+    """Where a row of K is. A new one goes to the `spare` place if there is no room to keep it."""
+    columns, rows, places, used = gram
+    if places[centre] >= 0:
+        return places[centre]
+    place = spare
+    if used[0] < len(rows) - 2:
+        place = places[centre] = used[0]
+        used[0] += 1
+    _kernel_row(columns, centre, rows[place])
+    return place
+
+
+@helper(**_LANES)
 def _kernel_row(columns: np.ndarray, centre: int, out: np.ndarray) -> None:
-    """One row of K. `columns` has a multiple of four rows, which are read together."""
+    """One row of K. Four inputs are read together."""
     for row in range(len(out)):
         out[row] = 0
     for first in range(0, len(columns), 4):
