@@ -30,7 +30,7 @@ full:
   ovlb:
     groups: 4
     budget: 8000
-    runs: 8
+    runs: 6
   peers_bits:
     runs: 20
     budget: 1000000
