@@ -33,8 +33,9 @@ full:
     runs: 6
   peers_bits:
     runs: 20
+    gomea_runs: 10
     budget: 1000000
-    pbo_runs: 9
+    pbo_runs: 5
     pbo_budget: 20000
   peers_reals:
     runs: 5
