@@ -34,9 +34,12 @@ def kernel(function: Callable | None = None, **options: Any) -> Any:
     folder = _cache_folder(function.__module__)
     default, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        return numba.njit(function, cache=os.access(folder, os.W_OK), **_OPTIONS | options)
+        compiled = numba.njit(function, cache=os.access(folder, os.W_OK), **_OPTIONS | options)
     finally:
         numba.config.CACHE_DIR = default
+    # Pickle by name, as functions do. numba would send a copy, which has to be compiled again.
+    compiled.__reduce_ex__ = lambda protocol: function.__qualname__
+    return compiled
 
 
 def helper(function: Callable | None = None, **options: Any) -> Any:

@@ -151,3 +151,22 @@ def test_an_unreachable_scheduler_is_named(tmp_path, monkeypatch):
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         with pytest.raises(ConnectionError, match=address):
             Experiment("test", str(tmp_path), address).trials(notebook(tmp_path), SETTINGS)
+
+
+def test_a_trial_that_names_a_kernel_gets_that_kernel_and_resumes(tmp_path):
+    script = """
+from pathlib import Path
+from compendium.trials import run_trials
+from evostructure.problems import base_functions
+from evostructure.problems.base_functions import sphere
+
+def trial(rng):
+    with open("calls", "a") as log:
+        print(sphere is base_functions.sphere, file=log)
+    return {}
+
+run_trials(trial, [{}], workers=2, cache=Path("trials.sqlite"))
+"""
+    for _ in "12":
+        subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert (tmp_path / "calls").read_text().split() == ["True"]
