@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 SCRIPT = """
 import resource, time
@@ -16,8 +17,8 @@ result = es.maximize({problem}, budget={budget}, rng=0)
 seconds = time.process_time() - start
 print(seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 """
-FIRST = """import evostructure as es
-es.maximize(lambda x: x[0] * x[1] - x.sum(), es.Bits(60), budget=5000)"""
+README = (Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8")
+EXAMPLE = README.split("```python")[1].split("```")[0]
 
 
 def python(script: str, **environment: str) -> tuple[str, float]:
@@ -29,7 +30,7 @@ def python(script: str, **environment: str) -> tuple[str, float]:
 print(f"import evostructure: {python('import evostructure')[1]:.2f} s")
 with tempfile.TemporaryDirectory() as empty:
     for use in ("first", "second"):
-        print(f"maximize, {use} use: {python(FIRST, NUMBA_CACHE_DIR=empty)[1]:.1f} s")
+        print(f"README example, {use} use: {python(EXAMPLE, NUMBA_CACHE_DIR=empty)[1]:.1f} s")
 
 for problem in (
     "Trap(200, 5)",
