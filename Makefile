@@ -19,7 +19,7 @@ test: $(READY)
 	mypy
 	lint-imports
 	OMP_NUM_THREADS=1 pytest -q -n 2 --dist loadfile
-	pytest -q --nbval-lax notebooks
+	pytest -q -n 2 --dist loadfile --nbval-lax notebooks
 
 lab: $(READY)
 	jupyter lab notebooks

@@ -1,5 +1,5 @@
 # Notebook parameters by profile. `full` is the published scale, which DVC runs. `quick` keeps each
-# notebook's small defaults. Notebooks run in the order given.
+# notebook's small defaults. The scorecard comes last.
 full:
   css_inference:
     instances: 1000

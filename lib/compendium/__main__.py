@@ -1,8 +1,10 @@
 """Run notebooks: `python -m compendium [NOTEBOOK ...] [--profile full] [-p runs 20]`."""
 
 import argparse
+from typing import Any
 
 import yaml
+from joblib import Parallel, delayed
 
 from compendium import runner
 
@@ -20,11 +22,18 @@ def main() -> None:
     profile = runner.profile(arguments.profile)
     given = {name: yaml.safe_load(value) for name, value in arguments.p}
     output = {"output": arguments.output or f"build/{arguments.profile}"}
-    for name in arguments.names or profile:
+
+    def job(name: str) -> Any:
         if arguments.refresh:
-            runner.refresh(name)
-        else:
-            print(runner.run(name, profile.get(name, {}) | output | given))
+            return delayed(runner.refresh)(name)
+        return delayed(runner.run)(name, profile.get(name, {}) | output | given)
+
+    # A small notebook mostly loads and draws on one core, so two run at once. The last runs alone,
+    # because the scorecard reads what the others wrote.
+    *others, last = arguments.names or profile
+    for names in filter(None, (others, [last])):
+        for path in Parallel(min(2, len(names)), return_as="generator")(map(job, names)):
+            print(path)
 
 
 if __name__ == "__main__":

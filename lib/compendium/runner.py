@@ -46,13 +46,14 @@ def run(name: str, parameters: dict[str, Any]) -> Path:
     return report
 
 
-def refresh(name: str) -> None:
+def refresh(name: str) -> Path:
     """Run a notebook with its defaults, and save in it the outputs that nbval checks."""
     notebook = nbformat.read(run(name, {}), as_version=4)
     for cell in notebook.cells:
         if cell.cell_type == "code" and CHECKED not in cell.metadata.get("tags", []):
             cell.update(outputs=[], execution_count=None)
     nbformat.write(notebook, notebooks()[name])
+    return notebooks()[name]
 
 
 def _defaults(source: Path) -> dict[str, Any]:

@@ -142,7 +142,10 @@ def test_an_exception_is_the_users_own_and_carries_the_best_result(method, error
 
 def test_ctrl_c_stops_a_compiled_run():
     script = """
+import signal
 import evostructure as es
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts by ignoring it
+signal.alarm(120)  # never hang
 problem = es.problems.NK(200, 8)
 es.maximize(problem, budget=10**5, method="hybrid_ga")
 try:
