@@ -30,9 +30,9 @@ stages:
       - lib/evostructure/objective
       - lib/evostructure/problems
       - lib/evostructure/grammar
-      - lib/evostructure/search/discrete/climbing.py
-      - lib/evostructure/search/discrete/linkage_tree.py
-      - lib/evostructure/search/discrete/mixing.py
+      - lib/evostructure/search/moves/climbing.py
+      - lib/evostructure/search/moves/linkage_tree.py
+      - lib/evostructure/search/moves/mixing.py
     outs:
       - reports/mutant_spectra.ipynb: {cache: false}
       - figures/mutant_spectra: {cache: false}
@@ -52,7 +52,7 @@ stages:
       - lib/evostructure/problems
       - lib/evostructure/grammar
       - lib/evostructure/search/optimize.py
-      - lib/evostructure/search/sizing.py
+      - lib/evostructure/search/cox/sizing.py
       - lib/evostructure/search/discrete
     outs:
       - reports/global_optimisation.ipynb: {cache: false}
@@ -72,7 +72,7 @@ stages:
       - lib/evostructure/objective
       - lib/evostructure/problems
       - lib/evostructure/grammar
-      - lib/evostructure/search/discrete/climbing.py
+      - lib/evostructure/search/moves/climbing.py
     outs:
       - reports/pmic_dtp.ipynb: {cache: false}
       - figures/pmic_dtp: {cache: false}
@@ -94,12 +94,12 @@ stages:
       - lib/evostructure/surrogates
       - lib/evostructure/analysis/linkage.py
       - lib/evostructure/analysis/neighbourhoods.py
-      - lib/evostructure/analysis/samples.py
-      - lib/evostructure/analysis/structure.py
-      - lib/evostructure/analysis/table.py
+      - lib/evostructure/learning/table/samples.py
+      - lib/evostructure/learning/structure.py
+      - lib/evostructure/learning/table/reading.py
       - lib/evostructure/analysis/sensitivity.py
       - lib/evostructure/analysis/surrogate_linkage.py
-      - lib/evostructure/search/real/genetic.py
+      - lib/evostructure/search/oliwa/genetic.py
     outs:
       - reports/sa_linc_r.ipynb: {cache: false}
       - figures/sa_linc_r: {cache: false}
@@ -140,10 +140,10 @@ stages:
       - lib/evostructure/surrogates
       - lib/evostructure/analysis/linkage.py
       - lib/evostructure/search/optimize.py
-      - lib/evostructure/search/real/crossovers.py
-      - lib/evostructure/search/real/genetic.py
-      - lib/evostructure/search/real/sailega.py
-      - lib/evostructure/search/real/screening.py
+      - lib/evostructure/search/oliwa/crossovers.py
+      - lib/evostructure/search/oliwa/genetic.py
+      - lib/evostructure/search/oliwa/sailega.py
+      - lib/evostructure/search/oliwa/screening.py
     outs:
       - reports/sailega.ipynb: {cache: false}
       - figures/sailega: {cache: false}
@@ -249,10 +249,10 @@ stages:
       - lib/evostructure/problems/composite.py
       - lib/evostructure/surrogates
       - lib/evostructure/analysis/linkage.py
-      - lib/evostructure/analysis/samples.py
-      - lib/evostructure/analysis/structure.py
+      - lib/evostructure/learning/table/samples.py
+      - lib/evostructure/learning/structure.py
       - lib/evostructure/analysis/surrogate_linkage.py
-      - lib/evostructure/analysis/table.py
+      - lib/evostructure/learning/table/reading.py
     outs:
       - reports/peers_samples.ipynb: {cache: false}
       - figures/peers_samples: {cache: false}

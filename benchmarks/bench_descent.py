@@ -11,11 +11,11 @@ import pandas as pd
 from scipy.optimize import minimize
 
 from compendium.blocks import Blocks, Part, ellipsoid
-from evostructure.analysis.gauge import Gauge
+from evostructure.learning.real.gauge import Gauge
 from evostructure.objective.evaluator import Evaluator
 from evostructure.problems.base_functions import rosenbrock, schwefel, sharp_ridge
-from evostructure.search.real.block import Block
-from evostructure.search.real.quasi_newton import Descent
+from evostructure.search.auto.real.block import Block
+from evostructure.search.auto.real.quasi_newton import Descent
 
 PARTS = {
     "Schwefel 1.2 (20)": Part(schwefel, 20),

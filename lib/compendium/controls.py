@@ -10,11 +10,11 @@ from evostructure.grammar.rules import Sets
 from evostructure.objective.evaluator import Evaluator
 from evostructure.objective.problem import Problem
 from evostructure.problems import Tour
-from evostructure.search.discrete.climbing import CLIMBERS, Population
-from evostructure.search.discrete.framework import evolve
-from evostructure.search.discrete.mixing import Moves, mixed
-from evostructure.search.discrete.repair import Repair
-from evostructure.search.discrete.schema_search import schema_search, symbols
+from evostructure.search.cox.framework import evolve
+from evostructure.search.cox.repair import Repair
+from evostructure.search.cox.schema_search import schema_search, symbols
+from evostructure.search.moves.climbing import CLIMBERS, Population
+from evostructure.search.moves.mixing import Moves, mixed
 
 CLIMBER = CLIMBERS["restart"]
 

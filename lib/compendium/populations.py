@@ -6,7 +6,7 @@ import numpy as np
 
 from evostructure.objective.evaluator import Evaluator
 from evostructure.objective.problem import Problem
-from evostructure.search.discrete.climbing import CLIMBERS, Population, distinct_optima
+from evostructure.search.moves.climbing import CLIMBERS, Population, distinct_optima
 
 
 def fit_population(

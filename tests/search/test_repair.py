@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 import evostructure as es
 from evostructure.objective.evaluator import Evaluator
 from evostructure.problems import Sudoku, Tour
-from evostructure.search.discrete.climbing import CLIMBERS, Population
-from evostructure.search.discrete.mixing import Moves
-from evostructure.search.discrete.repair import Repair
+from evostructure.search.cox.repair import Repair
+from evostructure.search.moves.climbing import CLIMBERS, Population
+from evostructure.search.moves.mixing import Moves
 
 SEARCH = {"method": "schema_search", "rng": 0}
 

@@ -3,8 +3,8 @@ import pytest
 
 import evostructure as es
 from evostructure.problems.composite import Composite
-from evostructure.search.real import crossovers
-from evostructure.search.real.genetic import Generation, one_point
+from evostructure.search.oliwa import crossovers
+from evostructure.search.oliwa.genetic import Generation, one_point
 
 GROUPS = np.array([0, 0, 2, 2, 2, 5, 6])
 PAIRS = np.random.default_rng(0).uniform(0.45, 0.55, (50, 2, 7))

@@ -10,8 +10,8 @@ from scipy.stats import entropy
 import evostructure as es
 from evostructure.objective.evaluator import Evaluator
 from evostructure.problems import HIFF, NK, OneMax, SpinGlass, Trap
-from evostructure.search.discrete.climbing import CLIMBERS, distinct_optima, random_optima
-from evostructure.search.discrete.linkage_tree import linkage_tree
+from evostructure.search.moves.climbing import CLIMBERS, distinct_optima, random_optima
+from evostructure.search.moves.linkage_tree import linkage_tree
 
 METHODS = ["schema_search", "ltga", "hybrid_ga"]
 

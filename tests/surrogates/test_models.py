@@ -10,8 +10,9 @@ from scipy.special import expit
 from sklearn.base import clone
 from sklearn.svm import SVR
 
-from evostructure.surrogates import bases, perceptron, svr
-from evostructure.surrogates.expansion import Expansion, linear_terms, products
+from evostructure.learning.table import bases
+from evostructure.learning.table.expansion import Expansion, linear_terms, products
+from evostructure.surrogates import perceptron, svr
 from evostructure.surrogates.perceptron import Perceptron
 from evostructure.surrogates.scaling import unit_range
 from evostructure.surrogates.svr import PukSVR

@@ -1,1 +1,1 @@
-"""Which variables matter, and which of them interact."""
+"""The theses' analyses: Walsh coefficients, composition, linkage and sensitivity."""

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import clone
 
 from evostructure.analysis.linkage import Check, linc_r, nonlinearity
-from evostructure.analysis.samples import analyze_samples
+from evostructure.learning.table.samples import analyze_samples
 from evostructure.objective.checks import Seed
 from evostructure.surrogates.perceptron import Perceptron
 

@@ -154,7 +154,7 @@ def _join(old: np.ndarray, new: np.ndarray) -> np.ndarray:
         try:
             with np.errstate(invalid="ignore"):
                 joined = objects(values) if old.dtype == object else np.array(values, dtype)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             continue
         if joined.tolist() == values:
             return joined

@@ -26,7 +26,7 @@ def number(value: Any) -> float:
         item = np.asarray(value).item()
         if not isinstance(item, str | bytes):
             return float(item)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise TypeError(f"the objective must return one real number, not {reprlib.repr(value)}")
 

@@ -105,7 +105,7 @@ class Box:
             self.names, bounds = list(bounds), list(bounds.values())
         try:
             pairs = np.array(bounds, float)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             pairs = np.empty(0)
         if pairs.ndim != 2 or pairs.shape[1] != 2 or not len(pairs):
             raise ValueError(

@@ -8,7 +8,7 @@ from matplotlib.patches import Patch, Rectangle
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from evostructure.analysis.structure import Structure
+from evostructure.learning.structure import Structure
 from evostructure.objective.labels import shorten
 
 UNTESTED = "0.8"

@@ -13,15 +13,15 @@ from evostructure.objective.spaces import Box
 # A method is `search(evaluator, *, its options)`, and may return more fields for the result.
 # Each is imported when it is asked for.
 DISCRETE = {
-    "auto": "discrete.auto:auto",
-    "schema_search": "discrete.schema_search:schema_search",
-    "ltga": "discrete.ltga:ltga",
-    "hybrid_ga": "discrete.hybrid_ga:hybrid_ga",
+    "auto": "auto.discrete.auto:auto",
+    "schema_search": "cox.schema_search:schema_search",
+    "ltga": "cox.ltga:ltga",
+    "hybrid_ga": "cox.hybrid_ga:hybrid_ga",
 }
 
 REAL = {
-    "auto": "real.auto:auto",
-    "sailega": "real.sailega:sailega",
+    "auto": "auto.real.auto:auto",
+    "sailega": "oliwa.sailega:sailega",
 }
 
 

@@ -1,1 +1,1 @@
-"""Regression models and clustering, in scikit-learn's fit/predict form."""
+"""The regression models and the clustering of Oliwa (2013)."""

@@ -1,0 +1,1 @@
+"""Our own methods for learning structure from evaluations."""

@@ -1,0 +1,1 @@
+"""Learning the structure of a function over bits and other finite choices."""

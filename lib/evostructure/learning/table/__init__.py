@@ -1,0 +1,1 @@
+"""Learning structure from a table of past results."""

@@ -1,0 +1,1 @@
+"""Our own search, the default method."""

@@ -1,0 +1,1 @@
+"""The parts of `auto` for bits and other finite choices."""

@@ -1,0 +1,31 @@
+"""Sampling each locus from the better part of a population (UMDA; Mühlenbein and Paaß 1996).
+
+It sees no linkage, but it averages over many points, so noise and plateaus do not stop it.
+"""
+
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+
+from evostructure.objective.evaluator import Evaluator
+from evostructure.search.moves.climbing import Climber, climbed
+
+SELECTED = 4  # one point in so many is a parent
+PATIENCE = 5  # generations without a better median
+
+
+def marginal_runs(evaluator: Evaluator) -> Iterator[None]:
+    """Each step is a run to convergence, with twice the population of the last."""
+    sizes, n, rng = evaluator.space.sizes, evaluator.space.n, evaluator.rng
+    for run in count():
+        size = min(int(16 + 4 * n**0.5) << run, 2**22 // n)
+        genes, medians = rng.integers(sizes, size=(size, n), dtype=np.uint8), [-np.inf]
+        while evaluator.remaining and len(medians) - np.argmax(medians) <= PATIENCE:
+            fitness = climbed(evaluator, genes, Climber(restart=False, steps=0)).fitness
+            order = np.argsort(-fitness, kind="stable")
+            medians.append(fitness[order[size // 2]])
+            genes = genes[order[rng.integers(size // SELECTED, size=genes.shape)], np.arange(n)]
+            rows, loci = rng.integers(size, size=size), rng.integers(n, size=size)
+            genes[rows, loci] = rng.integers(sizes[loci])  # no allele is lost for good
+        yield

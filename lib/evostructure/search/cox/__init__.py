@@ -1,0 +1,1 @@
+"""The searches of Cox (2015)."""

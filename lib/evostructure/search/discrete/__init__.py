@@ -1,1 +1,0 @@
-"""Searches over bits and other finite choices."""

@@ -1,0 +1,1 @@
+"""The searches of Oliwa (2013)."""

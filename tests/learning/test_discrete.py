@@ -1,0 +1,114 @@
+"""`analyze` over bits and choices, against brute force and the problems' known structure."""
+
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import evostructure as es
+from evostructure.learning.discrete.bisection import minimal_subset
+from evostructure.problems import HIFF, NK, SpinGlass, Trap
+
+
+@st.composite
+def polynomials(draw):
+    """A sum of a few products, as a function and its whole table."""
+    n = draw(st.integers(2, 7))
+    members = st.frozensets(st.integers(0, n - 1), min_size=1, max_size=4)
+    terms = draw(st.dictionaries(members, st.integers(-9, 9), max_size=8))
+
+    def f(x):
+        return sum(weight * x[list(term)].prod() for term, weight in terms.items()) / 7
+
+    return f, np.reshape([f(np.array(x)) for x in product((0, 1), repeat=n)], (2,) * n)
+
+
+@given(polynomials(), st.integers(0, 99))
+def test_strengths_are_the_root_mean_square_differences(polynomial, seed):
+    f, table = polynomial
+    found = es.analyze(f, es.Bits(table.ndim), budget=200, rng=seed)
+    for i in range(table.ndim):
+        assert found.sensitivity[i] == pytest.approx(np.sqrt(np.mean(np.diff(table, axis=i) ** 2)))
+    for i, j in combinations(range(table.ndim), 2):
+        expected = np.sqrt(np.mean(np.diff(np.diff(table, axis=i), axis=j) ** 2))
+        assert found.interactions[i, j] == found.interactions[j, i] == pytest.approx(expected)
+        assert (found.interactions[i, j] > 0) == (expected > 1e-9)
+
+
+@given(st.frozensets(st.integers(0, 99), min_size=1, max_size=5))
+def test_bisection_finds_exactly_the_needed_items(needed):
+    assert minimal_subset(np.arange(100), lambda s: needed <= set(s)).tolist() == sorted(needed)
+
+
+@pytest.mark.parametrize("problem", [Trap(60, 5, 1), SpinGlass(8, 1), NK(40, 3, 1)], ids=repr)
+@pytest.mark.parametrize("unit", [1e-200, 1, 1e200])
+def test_a_sparse_sum_is_recovered_exactly_on_any_scale(problem, unit):
+    found = es.analyze(lambda x: unit * (problem(x) + 1000), problem.space, budget=10**5, rng=0)
+    assert ((found.interactions > 0) == problem.interactions).all()
+    assert not np.isnan(found.interactions).any()
+    assert "confirmed" in found.message
+    assert found.nfev < 3000
+
+
+def test_single_precision_invents_no_links():
+    problem = NK(30, 2, 4)
+    found = es.analyze(lambda x: np.float32(problem(x)), problem.space, budget=5000, rng=0)
+    assert ((found.interactions > 0) == problem.interactions).all()
+
+
+@pytest.mark.parametrize("budget", [1, 5, 61, 70, 200, 400])
+def test_what_the_budget_left_untested_is_nan_and_never_wrong(budget):
+    problem = Trap(60, 4, 2)
+    found = es.analyze(problem, budget=budget, rng=0)
+    assert found.nfev <= budget
+    assert np.isnan(found.interactions).any()
+    assert problem.interactions[found.interactions > 0].all()
+    assert not problem.interactions[found.interactions == 0].any()
+    assert sorted(i for group in found.groups for i in group) == list(range(60))
+    assert (found.sensitivity >= 0).all()
+
+
+def test_noise_is_recognised_and_is_not_taken_for_interaction():
+    noise = np.random.default_rng(0)
+    found = es.analyze(
+        lambda x: x.sum() + 2 * x[1] * x[4] + noise.normal(0, 0.1), es.Bits(12), budget=3000, rng=0
+    )
+    assert "noisy" in found.message
+    assert [group for group in found.groups if len(group) > 1] == [[1, 4]]
+
+
+def test_a_function_with_no_sparse_model_says_so():
+    found = es.analyze(HIFF(64, 1), budget=30000, rng=0)
+    assert "no sparse model" in found.message
+    assert found.confirmations == 0
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, 3.0])
+def test_a_function_that_never_varies_has_no_links(value):
+    found = es.analyze(lambda x: value, es.Bits(9), budget=500, rng=0)
+    assert len(found.groups) == 9
+    assert not found.sensitivity.any()
+
+
+def test_failed_evaluations_leave_the_other_links():
+    def f(x):
+        return np.nan if x[0] and x[1] and x[2] else x[3] * x[4] + x[5]
+
+    assert [3, 4] in es.analyze(f, es.Bits(10), budget=2000, rng=0).groups
+
+
+def test_choices_keep_their_names_and_stay_text():
+    space = es.Choices({"<b>": ["red", "green", "blue"], "$_$": [1, 2, 3, 4], "c": [0, 1, 2]})
+    found = es.analyze(lambda x: (x[0] == "blue") * (x[1] == 3) + x[2], space, budget=100, rng=0)
+    assert found.groups == [[0, 1], [2]]
+    assert found.pairs()[["first", "second"]].to_numpy().tolist() == [["<b>", "$_$"]]
+    assert found.to_frame().group.to_dict() == {"<b>": 0, "$_$": 0, "c": 1}
+    assert "<b>" not in found._repr_html_()
+    found.plot().canvas.draw()
+
+
+def test_too_many_variables_are_refused_before_any_call():
+    with pytest.raises(ValueError, match="at most 10000 variables"):
+        es.analyze(lambda x: 1 / 0, es.Bits(10**5), budget=10)
