@@ -31,21 +31,6 @@ full:
     groups: 4
     budget: 8000
     runs: 6
-  peers_bits:
-    runs: 20
-    gomea_runs: 10
-    budget: 1000000
-    pbo_runs: 5
-    pbo_budget: 20000
-  peers_reals:
-    runs: 5
-    budget: 100000
-    bbob_dimension: 10
-    bbob_budget: 10000
-    bbob_instances: 3
-  peers_samples:
-    runs: 10
-    rankings: 30
   scorecard:
     complete: true
 
@@ -59,9 +44,6 @@ quick:
   sailega: {}
   conjectures: {}
   ovlb: {}
-  peers_bits: {}
-  peers_reals: {}
-  peers_samples: {}
   scorecard: {}
 
 # Oliwa's protocol for OVLB, for a cluster: add `-p scheduler tcp://HOST:8786`.

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 import evostructure as es
-from compendium.peers_discrete import SUITE, run_gomea
+from benchmarks.bits.peers_discrete import SUITE, run_gomea
 
 INSTANCES, BUDGET = range(1000, 1005), 10**6
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 
-from compendium.blocks import Blocks, Part, ellipsoid
+from benchmarks.reals.blocks import Blocks, Part, ellipsoid
 from evostructure.learning.real.gauge import Gauge
 from evostructure.objective.evaluator import Evaluator
 from evostructure.problems.base_functions import rosenbrock, schwefel, sharp_ridge

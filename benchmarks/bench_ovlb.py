@@ -6,7 +6,7 @@ from timeit import repeat
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from compendium.plain_ovlb import plain_ovlb
+from benchmarks.plain_ovlb import plain_ovlb
 from evostructure.problems import OVLB
 
 POINTS = np.random.default_rng(0).uniform(-100, 100, (200, 1125))

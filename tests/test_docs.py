@@ -1,4 +1,7 @@
-"""The manual's examples run, its links lead somewhere, and its scorecard is the pipeline's."""
+"""The manual's examples run, its links lead somewhere, and its scorecard is the pipeline's.
+
+An example that needs a package from outside the lock file is fenced as `py`, and is not run.
+"""
 
 import re
 
@@ -8,7 +11,7 @@ import pytest
 from compendium import ROOT
 
 every_page = pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))], ids=lambda page: page.name
 )
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evostructure as es
-from compendium.blocks import Blocks, Part, ellipsoid
+from benchmarks.reals.blocks import Blocks, Part, ellipsoid
 from evostructure.learning.structure import components
 from evostructure.problems.base_functions import rastrigin
 

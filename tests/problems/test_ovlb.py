@@ -1,7 +1,6 @@
 import pickle
 from itertools import combinations
 
-import ioh
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import differential_evolution
 
+from benchmarks.plain_ovlb import BASES, plain_ovlb
 from compendium import ROOT
-from compendium.plain_ovlb import BASES, plain_ovlb
 from evostructure.problems import OVLB
 from evostructure.problems.base_functions import BASE_FUNCTIONS
 
@@ -92,12 +91,9 @@ def test_each_transformation_can_be_turned_off_alone():
     assert repr(OVLB(2, 4, rotate=False)) == "OVLB(2, groups=4, rng=0, rotate=False)"
 
 
-def test_it_pickles_and_other_tools_take_it_as_it_is():
+def test_it_pickles_and_scipy_takes_it_as_it_is():
     f = pickle.loads(pickle.dumps(OVLB(1, 2)))
     assert differential_evolution(f, f.space, maxiter=5, polish=False, rng=0).fun < f([0, 0, 0])
-    logged = ioh.wrap_problem(f, "C1", dimension=3, lb=-100, ub=100)
-    assert logged(f.solution) == 0
-    assert logged.state.evaluations == 1
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.optimize import lsq_linear, rosen
 
 import evostructure as es
-from compendium.blocks import Blocks, Part, ellipsoid
+from benchmarks.reals.blocks import Blocks, Part, ellipsoid
 from compendium.peers_real import minimize
 from evostructure.problems.base_functions import (
     ackley,

@@ -64,7 +64,7 @@ class Alphabet:
     def _texts(self) -> set[bool]:
         return {isinstance(value, str) for value in self.values.tolist()}
 
-    def merge(self, other: "Alphabet") -> tuple["Alphabet", np.ndarray]:
+    def merge(self, other: Alphabet) -> tuple[Alphabet, np.ndarray]:
         """This alphabet with the other's new terminals appended, and the other's numbers in it."""
         other = self._aligned(other)
         numbers = np.array([self._numbers.get(label, -1) for label in other.labels], np.int32)
@@ -75,7 +75,7 @@ class Alphabet:
         loci = np.append(self.loci, other.loci[new]) if self.is_table else None
         return replace(self, values=_join(self.values, other.values[new]), loci=loci), numbers
 
-    def _aligned(self, other: "Alphabet") -> "Alphabet":
+    def _aligned(self, other: Alphabet) -> Alphabet:
         """The other alphabet over our columns: by name between DataFrames, otherwise in order."""
         if self.is_table != other.is_table:
             raise TypeError("rows of a table and sets of symbols cannot be mixed")

@@ -16,21 +16,21 @@ SHOWN = 12  # rules of each kind in a display
 WIDEST = 110  # characters in a cell
 
 
-def prominent(grammar: "Grammar", most: int) -> np.ndarray:
+def prominent(grammar: Grammar, most: int) -> np.ndarray:
     """The schemata that cover the most of the population (order × support), in rule order."""
     rules = grammar.rules
     cover = (rules.yields().sizes * rules.support())[rules.terminals :]
     return np.sort(np.argsort(-cover, kind="stable")[:most])
 
 
-def rule_text(grammar: "Grammar", body: np.ndarray) -> str:
+def rule_text(grammar: Grammar, body: np.ndarray) -> str:
     first = grammar.rules.terminals
     schemata = [f"s{symbol - first}" for symbol in np.sort(body[body >= first])]
     terminals = grammar.alphabet.text(body[body < first].tolist(), patterns=False)
     return ", ".join(filter(None, [*schemata, terminals]))
 
 
-def derivation(grammar: "Grammar", root: str, parsed: list[int]) -> dict[str, list[str]]:
+def derivation(grammar: Grammar, root: str, parsed: list[int]) -> dict[str, list[str]]:
     rules, yields = grammar.rules, grammar.rules.yields()
     tree, pending = {}, [(root, parsed)]
     for name, body in pending:
@@ -47,7 +47,7 @@ def derivation(grammar: "Grammar", root: str, parsed: list[int]) -> dict[str, li
     return tree
 
 
-def schema_table(grammar: "Grammar", chosen: np.ndarray | None = None) -> "pd.DataFrame":
+def schema_table(grammar: Grammar, chosen: np.ndarray | None = None) -> pd.DataFrame:
     import pandas as pd
 
     rules, yields = grammar.rules, grammar.rules.yields()
@@ -62,7 +62,7 @@ def schema_table(grammar: "Grammar", chosen: np.ndarray | None = None) -> "pd.Da
     return pd.DataFrame(columns, pd.Index([f"s{i}" for i in chosen], name="symbol"))
 
 
-def html(grammar: "Grammar") -> str:
+def html(grammar: Grammar) -> str:
     import pandas as pd
 
     rules = grammar.rules

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def infer_grammar(population: Any, *, method: str = "offline", rng: Seed = None) -> "Grammar":
+def infer_grammar(population: Any, *, method: str = "offline", rng: Seed = None) -> Grammar:
     """Compress a population, without loss, into a hierarchy of the schemata that recur in it.
 
     Parameters
@@ -129,11 +129,11 @@ class Grammar:
         slots = alphabet.loci if alphabet.is_table else np.arange(len(alphabet))
         return alphabet.decode(sampling.sample(self.rules, slots, size, closeness, generator))
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """One row for each schema: its rule, its yield, its order, and the individuals using it."""
         return display.schema_table(self)
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """Draw the Hasse diagram and the schema map of the schemata that cover the most."""
         from evostructure.plots.grammar import plot_grammar
 

@@ -43,15 +43,15 @@ class Sets:
     def __getitem__(self, i: int | np.integer) -> np.ndarray:
         return self.symbols[self.starts[i] : self.starts[i + 1]]
 
-    def select(self, chosen: np.ndarray) -> "Sets":
+    def select(self, chosen: np.ndarray) -> Sets:
         """The sets that a mask picks."""
         sizes = self.sizes
         return Sets.of_sizes(sizes[chosen], self.symbols[chosen.repeat(sizes)])
 
-    def renamed(self, names: np.ndarray) -> "Sets":
+    def renamed(self, names: np.ndarray) -> Sets:
         return Sets(self.starts, names.take(self.symbols))
 
-    def sorted(self) -> "Sets":
+    def sorted(self) -> Sets:
         keys = self.owners.astype(np.int64) << 32 | self.symbols
         return Sets(self.starts, np.sort(keys).astype(np.int32))
 
@@ -111,7 +111,7 @@ class Rules:
                 support[part] += support[symbol]
         return np.array(support)
 
-    def with_utility(self) -> "Rules":
+    def with_utility(self) -> Rules:
         """Put each schema that is used once back into the rule that uses it (section 3.4.0.5)."""
         useful = self.useful()
         names = useful.cumsum(dtype=np.int32) - 1

@@ -51,7 +51,7 @@ class Structure:
         self.groups = components(interactions > 0) if groups is None else groups
         vars(self).update(evidence)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """One row for each variable: its group, sensitivity, and counts of its pairs."""
         import pandas as pd
 
@@ -66,7 +66,7 @@ class Structure:
         }
         return pd.DataFrame(columns, pd.Index(self.names, name="variable", tupleize_cols=False))
 
-    def pairs(self) -> "pd.DataFrame":
+    def pairs(self) -> pd.DataFrame:
         """One row for each interacting pair, strongest first."""
         import pandas as pd
 
@@ -77,7 +77,7 @@ class Structure:
         frame = pd.DataFrame(rows, columns=["first", "second", "strength"])
         return frame.sort_values("strength", ascending=False, kind="stable", ignore_index=True)
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """Draw the interaction map, clustered by group, beside the sensitivities."""
         from evostructure.plots.structure import plot_structure
 

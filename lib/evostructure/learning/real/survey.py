@@ -23,7 +23,7 @@ def describe(evaluator: Evaluator) -> Structure:
     return survey.structure()
 
 
-def _explore(survey: "Survey") -> None:
+def _explore(survey: Survey) -> None:
     evaluator, grouping = survey.gauge.evaluator, survey.grouping
     box, n = evaluator.space, evaluator.space.n
     width, phases, reach = box.upper - box.lower, evaluator.rng.random((2, n)), 1.0

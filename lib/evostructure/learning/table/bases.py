@@ -27,7 +27,7 @@ class Basis(NamedTuple):
     rarity: np.ndarray  # the degree, or the number of the column's contrasts
     width: int  # the number of columns
 
-    def at(self, rows: np.ndarray) -> "Basis":
+    def at(self, rows: np.ndarray) -> Basis:
         return self._replace(values=np.ascontiguousarray(self.values[:, rows]))
 
 

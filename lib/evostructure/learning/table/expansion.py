@@ -52,7 +52,7 @@ class Expansion:
     def predict(self, basis: Basis) -> np.ndarray:
         return self.weights @ products(basis, self.terms)
 
-    def grown(self) -> "Expansion":
+    def grown(self) -> Expansion:
         """Add and remove terms until none pays. Main effects have the first claim."""
         model = self.pruned()
         seen = {frozenset(model.terms)}
@@ -64,7 +64,7 @@ class Expansion:
             seen.add(frozenset(model.terms))
         return model
 
-    def pruned(self) -> "Expansion":
+    def pruned(self) -> Expansion:
         """Remove the least useful term until each is worth its cost."""
         inverse = self._inverse.copy("F")
         weights, error, costs = self.weights.copy(), self.error, self._costs(self.terms)
@@ -82,7 +82,7 @@ class Expansion:
         terms = [(), *(term for term, keep in zip(self.terms, kept) if keep)]
         return self if len(terms) == len(self.terms) else self._with(terms)
 
-    def padded(self, extra: Iterable[Term]) -> "Expansion":
+    def padded(self, extra: Iterable[Term]) -> Expansion:
         """With those of the `extra` terms that are new and that there is room for."""
         return self._with(self.terms + self._select(list(extra), forced=True))
 
@@ -119,7 +119,7 @@ class Expansion:
     def _inverse(self) -> np.ndarray:
         return self._solve(np.eye(len(self.terms)))
 
-    def _with(self, terms: list[Term]) -> "Expansion":
+    def _with(self, terms: list[Term]) -> Expansion:
         return Expansion(self.basis, self.y, terms, self.rounding)
 
     def _solve(self, right: np.ndarray) -> np.ndarray:

@@ -25,10 +25,10 @@ class Population(NamedTuple):
     genes: np.ndarray
     fitness: np.ndarray
 
-    def take(self, rows: np.ndarray | list[int]) -> "Population":
+    def take(self, rows: np.ndarray | list[int]) -> Population:
         return Population(self.genes[rows], self.fitness[rows])
 
-    def join(self, other: "Population") -> "Population":
+    def join(self, other: Population) -> Population:
         return Population(*map(np.concatenate, zip(self, other)))
 
     def distinct(self) -> list[int]:
