@@ -4,10 +4,17 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import pandas as pd
+from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 
-from compendium import ROOT, style
+from compendium import ROOT, claims, style
 from compendium.trials import run_trials
+
+FOOTINGS = {
+    "as printed": "as printed",
+    "filled in": "with gaps filled in",
+    "deviation": "only with a deviation",
+}
 
 
 class Experiment:
@@ -19,7 +26,33 @@ class Experiment:
 
     def __init__(self, name: str, output: str, scheduler: str = "") -> None:
         self.name, self.output, self.scheduler = name, ROOT / output, scheduler
+        self._caveat = ""
         style.apply()
+        pd.set_option("display.max_colwidth", None)
+
+    def reserve_finding(self, **scale: tuple[float, float]) -> None:
+        """Keep this place, at the top of the notebook, for what `state_finding` will say.
+
+        Each keyword is a parameter, with its value here and its value in the replication.
+        """
+        short = [
+            f"`{name}` is {ours:,}, not {full:,}"
+            for name, (ours, full) in scale.items()
+            if ours < full
+        ]
+        if short:
+            self._caveat = (
+                f"> **A small run:** {'; '.join(short)}. Its verdicts are not the replication's, "
+                f"which are in `reports/{self.name}.ipynb`.\n\n"
+            )
+        waiting = Markdown(self._caveat + "*The finding appears here when the last cell has run.*")
+        display(waiting, display_id=self.name)
+
+    def state_finding(self, text: str, rows: pd.DataFrame | None = None) -> None:
+        """Put the finding in its place, with the tally of the `rows` from `save_claims`."""
+        tally = "" if rows is None else f"\n\n{_tally(rows)}"
+        finding = Markdown(f"{self._caveat}**Finding.** {text}{tally}")
+        display(finding, display_id=self.name, update=True)
 
     def trials(self, trial: Callable, settings: Iterable[dict]) -> pd.DataFrame:
         """The rows of `trial(rng=..., **setting)` for each setting, computed in parallel."""
@@ -36,9 +69,10 @@ class Experiment:
         path = self._path("figures", self.name, f"{name}.png")
         figure.savefig(path, bbox_inches="tight", metadata={"Software": None})
 
-    def save_claims(self, thesis: str, *claims: pd.DataFrame) -> pd.DataFrame:
+    def save_claims(self, thesis: str, *judged: pd.DataFrame) -> pd.DataFrame:
         """Hand rows from `compare` and `conclude` to the scorecard, and return them."""
-        rows = pd.concat(claims, ignore_index=True)
+        rows = pd.concat(judged, ignore_index=True)
+        claims.check(rows)
         rows.insert(0, "thesis", thesis)
         self.save_table(self.name, rows, "claims")
         return rows
@@ -47,3 +81,33 @@ class Experiment:
         path = self.output.joinpath(*parts)
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
+
+
+def verdicts(rows: pd.DataFrame) -> pd.DataFrame:
+    """The conclusions among the rows, in words, each with its evidence: a table to show."""
+    figures = rows[(rows.kind == "figure") & (rows.variant == "")]
+    agree = (figures.verdict == "reproduced").groupby(figures.conclusion)
+    evidence = agree.sum().astype(str) + " of " + agree.size().astype(str)
+    stated = claims.outcomes(rows)
+    table = {
+        "Source": stated.source,
+        "Conclusion": stated.claim,
+        "Verdict": ("holds " + stated.outcome.map(FOOTINGS)).fillna("differs"),
+        "Figures that agree": [evidence.get(claim, "–") for claim in stated.claim],
+        "Held out": stated.held_out.map({True: "yes", False: "no"}),
+        "Control": stated.null + stated.discriminates.map({True: ": fails", False: ": passes"}),
+    }
+    return pd.DataFrame(table).set_index(["Source", "Conclusion"])
+
+
+def _tally(rows: pd.DataFrame) -> str:
+    stated = claims.outcomes(rows)
+    counts = stated.outcome.value_counts()
+    held = [f"{counts[key]} {words}" for key, words in FOOTINGS.items() if key in counts]
+    failed = stated[stated.outcome == "differs"]
+    text = f"Conclusions that hold: {len(stated) - len(failed)} of {len(stated)}"
+    text += f" ({', '.join(held)})." if held else "."
+    if len(failed):
+        text += " These differ, as [the findings](../docs/findings.md) explain:\n"
+    lines = [f"- {row.claim} ({row.source}). {row.note}".strip() for row in failed.itertuples()]
+    return "\n".join([text, *lines])

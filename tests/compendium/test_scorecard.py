@@ -9,10 +9,19 @@ from compendium.experiment import Experiment
 @pytest.fixture
 def rows(tmp_path):
     means = pd.read_csv(ROOT / "data" / "published" / "cox_table_6_1.csv").mean_pmic
+    null = {"control": 0, "basis": claims.Basis("filled in", False, "no structure")}
     Experiment("pmic_dtp", str(tmp_path)).save_claims(
         "cox",
-        claims.compare("Table 6.1", "a mean", means, means.where(means < 0.7, 0), kind="share"),
-        claims.conclude("Table 6.1", "a conclusion", True),
+        claims.compare(
+            "Table 6.1",
+            means.index.map(str),
+            means,
+            means.where(means < 0.7, 0),
+            kind="share",
+            under="a conclusion",
+            **null,
+        ),
+        claims.conclude("Table 6.1", "a conclusion", True, **null),
     )
     return scorecard.gather(tmp_path / "data" / "claims")
 
