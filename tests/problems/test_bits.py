@@ -1,6 +1,7 @@
 """The problems over bits against their definitions, brute force and a transfer matrix."""
 
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -128,3 +129,11 @@ def test_bad_input_is_refused_by_name(build, cause):
 def test_a_value_does_not_depend_on_the_point_before_it(n):
     points = np.random.default_rng(n).integers(2, size=(20, n))
     assert OneMax(n)(points).tolist() == points.sum(axis=1).tolist()
+
+
+def test_without_pymatching_a_spin_glass_evaluates_and_says_why_it_has_no_optimum(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pymatching", None)
+    glass = SpinGlass((3, 11))  # no other test has cached this lattice
+    assert glass(np.zeros(33, int)) == glass.couplings.sum()
+    with pytest.raises(ImportError, match=r"needs PyMatching.*3\.14"):
+        _ = glass.optimum

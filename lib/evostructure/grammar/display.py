@@ -5,38 +5,39 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from evostructure.objective.labels import NO_MATH, shorten
+from evostructure.grammar.alphabet import Alphabet
+from evostructure.grammar.rules import Rules
+from evostructure.plots.labels import NO_MATH, shorten
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from evostructure.grammar.model import Grammar
 
 SHOWN = 12  # rules of each kind in a display
 WIDEST = 110  # characters in a cell
 
 
-def prominent(grammar: Grammar, most: int) -> np.ndarray:
+def prominent(rules: Rules, most: int) -> np.ndarray:
     """The schemata that cover the most of the population (order × support), in rule order."""
-    rules = grammar.rules
     cover = (rules.yields().sizes * rules.support())[rules.terminals :]
     return np.sort(np.argsort(-cover, kind="stable")[:most])
 
 
-def rule_text(grammar: Grammar, body: np.ndarray) -> str:
-    first = grammar.rules.terminals
+def rule_text(rules: Rules, alphabet: Alphabet, body: np.ndarray) -> str:
+    first = rules.terminals
     schemata = [f"s{symbol - first}" for symbol in np.sort(body[body >= first])]
-    terminals = grammar.alphabet.text(body[body < first].tolist(), patterns=False)
+    terminals = alphabet.text(body[body < first].tolist(), patterns=False)
     return ", ".join(filter(None, [*schemata, terminals]))
 
 
-def derivation(grammar: Grammar, root: str, parsed: list[int]) -> dict[str, list[str]]:
-    rules, yields = grammar.rules, grammar.rules.yields()
+def derivation(
+    rules: Rules, alphabet: Alphabet, root: str, parsed: list[int]
+) -> dict[str, list[str]]:
+    yields = rules.yields()
     tree, pending = {}, [(root, parsed)]
     for name, body in pending:
         parts = [
             (
-                grammar.alphabet.text(yields[s].tolist()),
+                alphabet.text(yields[s].tolist()),
                 rules.schemata[s - rules.terminals].tolist(),
             )
             for s in body
@@ -47,34 +48,35 @@ def derivation(grammar: Grammar, root: str, parsed: list[int]) -> dict[str, list
     return tree
 
 
-def schema_table(grammar: Grammar, chosen: np.ndarray | None = None) -> pd.DataFrame:
+def schema_table(
+    rules: Rules, alphabet: Alphabet, chosen: np.ndarray | None = None
+) -> pd.DataFrame:
     import pandas as pd
 
-    rules, yields = grammar.rules, grammar.rules.yields()
+    yields = rules.yields()
     chosen = np.arange(len(rules.schemata)) if chosen is None else chosen
     symbols = chosen + rules.terminals
     columns = {
-        "rule": [rule_text(grammar, rules.schemata[i]) for i in chosen],
-        "schema": [grammar.alphabet.text(yields[symbol].tolist()) for symbol in symbols],
+        "rule": [rule_text(rules, alphabet, rules.schemata[i]) for i in chosen],
+        "schema": [alphabet.text(yields[symbol].tolist()) for symbol in symbols],
         "order": yields.sizes[symbols],
         "support": rules.support()[symbols],
     }
     return pd.DataFrame(columns, pd.Index([f"s{i}" for i in chosen], name="symbol"))
 
 
-def html(grammar: Grammar) -> str:
+def html(rules: Rules, alphabet: Alphabet, summary: str) -> str:
     import pandas as pd
 
-    rules = grammar.rules
     first = range(min(len(rules.genotypes), SHOWN))
     genotypes = pd.DataFrame(
-        {"rule": {f"g{i}": rule_text(grammar, rules.genotypes[i]) for i in first}}
+        {"rule": {f"g{i}": rule_text(rules, alphabet, rules.genotypes[i]) for i in first}}
     )
     sections = [
-        ("Schemata", schema_table(grammar, prominent(grammar, SHOWN)), len(rules.schemata)),
+        ("Schemata", schema_table(rules, alphabet, prominent(rules, SHOWN)), len(rules.schemata)),
         ("Individuals", genotypes, len(rules.genotypes)),
     ]
-    parts = [f"<p>{escape(repr(grammar)[1:-1])}</p>"]
+    parts = [f"<p>{escape(summary)}</p>"]
     for title, table, total in sections:
         if total:
             note = f" ({len(table)} of {total})" if len(table) < total else ""

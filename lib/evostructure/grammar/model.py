@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Set
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
@@ -93,7 +93,8 @@ class Grammar:
         """
         individual, alphabet = self._encode(self._one(row))
         parsed = parsing.parse(self.rules, self._known(individual))
-        return display.derivation(self, alphabet.text(individual.symbols.tolist()), parsed)
+        root = alphabet.text(individual.symbols.tolist())
+        return display.derivation(self.rules, self.alphabet, root, parsed)
 
     def distance(self, rows: Any) -> Any:
         """Each row's distance to the population (DTP): the bits that it would add to `entropy`.
@@ -131,13 +132,15 @@ class Grammar:
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each schema: its rule, its yield, its order, and the individuals using it."""
-        return display.schema_table(self)
+        return display.schema_table(self.rules, self.alphabet)
 
     def plot(self) -> Figure:
         """Draw the Hasse diagram and the schema map of the schemata that cover the most."""
+        from evostructure.grammar.picture import diagram, schema_map
         from evostructure.plots.grammar import plot_grammar
 
-        return plot_grammar(self)
+        parts = self.rules, self.alphabet
+        return plot_grammar(partial(diagram, *parts), schema_map(*parts), len(self.rules.schemata))
 
     def __repr__(self) -> str:
         return (
@@ -146,7 +149,7 @@ class Grammar:
         )
 
     def _repr_html_(self) -> str:
-        return display.html(self)
+        return display.html(self.rules, self.alphabet, repr(self)[1:-1])
 
     def _encode(self, rows: Any) -> tuple[Sets, Alphabet]:
         individuals, theirs = read(rows, learning=False)

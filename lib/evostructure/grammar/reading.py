@@ -41,14 +41,14 @@ def read(population: Any, learning: bool = True) -> tuple[Sets, Alphabet]:
     form = _form(population, rows)
     sizes = np.fromiter(map(len, rows), np.int64, len(rows))
     if form.row in (set, frozenset):
-        _check_size(len(rows), sizes.max(), sizes.sum(), learning)
+        _check_size(len(rows), int(sizes.max()), int(sizes.sum()), learning)
         return _sets(rows, sizes, form)
     if (odd := (sizes != sizes[0]).argmax()) > 0:
         raise ValueError(
             f"the rows are ragged: row 0 has length {sizes[0]} and row {odd} has length "
             f"{sizes[odd]}. Individuals of varying size must be sets."
         )
-    _check_size(len(rows), sizes[0], sizes.sum(), learning)
+    _check_size(len(rows), sizes[0], int(sizes.sum()), learning)
     if form.row is str:
         codes = np.frombuffer("".join(rows).encode("utf-32-le", "surrogatepass"), "<u4")
         individuals, alphabet = _table(codes.reshape(len(rows), -1), None, form, False)

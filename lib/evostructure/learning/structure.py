@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from evostructure.objective.labels import NO_MATH
+from evostructure.plots.labels import NO_MATH
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,7 +81,7 @@ class Structure:
         """Draw the interaction map, clustered by group, beside the sensitivities."""
         from evostructure.plots.structure import plot_structure
 
-        return plot_structure(self)
+        return plot_structure(self.interactions, self.sensitivity, self.groups, self.names)
 
     def __repr__(self) -> str:
         return (

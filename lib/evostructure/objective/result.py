@@ -25,4 +25,4 @@ class Result(OptimizeResult):
         """Draw the best value so far against evaluations."""
         from evostructure.plots.run import plot_convergence
 
-        return plot_convergence(self, ax)
+        return plot_convergence(self.history, self.nfev, self.fun, ax)

@@ -1,1 +1,1 @@
-"""Pictures of grammars, structures and runs. Imported on first use."""
+"""Pictures of grammars, structures and runs, from arrays and frames. Imported on first use."""

@@ -1,15 +1,15 @@
 """The picture of a run."""
 
 import matplotlib.pyplot as plt
+import pandas as pd
 from matplotlib.axes import Axes
 
-from evostructure.objective.result import Result
 
-
-def plot_convergence(result: Result, ax: Axes | None) -> Axes:
+def plot_convergence(history: pd.DataFrame, nfev: int, fun: float, ax: Axes | None) -> Axes:
+    """`history` has `nfev` and `fun` at each improvement; the other two are where the run ended."""
     ax = ax or plt.subplots(figsize=(6, 3.5), layout="constrained")[1]
-    values = result.history.fun
-    ax.step([*result.history.nfev, result.nfev], [*values, result.fun], where="post")
+    values = history.fun
+    ax.step([*history.nfev, nfev], [*values, fun], where="post")
     ax.set(xlabel="Evaluations", ylabel="Best value so far")
     if 0 < 1000 * values.min() < values.max():
         ax.set_yscale("log")

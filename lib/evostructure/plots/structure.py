@@ -1,5 +1,7 @@
 """The picture of a `Structure`."""
 
+from collections.abc import Sequence
+
 import matplotlib.pyplot as plt
 import numpy as np
 import seaborn as sns
@@ -8,17 +10,18 @@ from matplotlib.patches import Patch, Rectangle
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from evostructure.learning.structure import Structure
-from evostructure.objective.labels import shorten
+from evostructure.plots.labels import shorten
 
 UNTESTED = "0.8"
 MOST_LABELS, LONGEST_LABEL = 50, 30
 
 
-def plot_structure(structure: Structure) -> Figure:
-    groups = sorted(structure.groups, key=len, reverse=True)
-    order = np.concatenate([_banded(structure.interactions, group) for group in groups])
-    strengths, n = structure.interactions[np.ix_(order, order)], len(order)
+def plot_structure(
+    interactions: np.ndarray, sensitivity: np.ndarray, groups: list[list[int]], names: Sequence
+) -> Figure:
+    groups = sorted(groups, key=len, reverse=True)
+    order = np.concatenate([_banded(interactions, group) for group in groups])
+    strengths, n = interactions[np.ix_(order, order)], len(order)
     figure, (grid, bars) = plt.subplots(
         1, 2, figsize=(8, 6.6), width_ratios=(4, 1), sharey=True, layout="constrained"
     )
@@ -37,12 +40,12 @@ def plot_structure(structure: Structure) -> Figure:
         figure.legend(handles=[Patch(color=UNTESTED, label="Not tested")], loc="upper right")
 
     ticks = np.arange(0, n, -(-n // MOST_LABELS))
-    labels = [shorten(str(structure.names[i]), LONGEST_LABEL) for i in order[ticks]]
+    labels = [shorten(str(names[i]), LONGEST_LABEL) for i in order[ticks]]
     grid.set_xticks(ticks, labels, rotation=90, fontsize=7, parse_math=False)
     grid.set_yticks(ticks, labels, fontsize=7, parse_math=False)
     grid.set(xlabel="Variable, by group", ylabel="Variable, by group")
     grid.grid(False)
-    bars.barh(range(n), structure.sensitivity[order], color=shades(0.6), linewidth=0)
+    bars.barh(range(n), sensitivity[order], color=shades(0.6), linewidth=0)
     bars.set_xlabel("Sensitivity", labelpad=14)  # below the power of ten, if there is one
     bars.grid(False, axis="y")
     return figure

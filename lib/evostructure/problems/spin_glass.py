@@ -90,7 +90,13 @@ def _lattice(shape: tuple[int, ...]) -> tuple[np.ndarray, list[np.ndarray]]:
 @lru_cache(maxsize=128)  # a graph of 400 plaquettes takes 0.7 MB
 def _matching(shape: tuple[int, ...], across: int, down: int) -> tuple[Any, np.ndarray]:
     """The graph of plaquettes, joined by the bonds that are not fixed."""
-    from pymatching import Matching
+    try:
+        from pymatching import Matching
+    except ImportError as error:
+        raise ImportError(
+            "the optimum of a spin glass needs PyMatching, which is not installed. It has no build "
+            "for Python 3.15: use Python 3.14 for the optimum. Evaluating works without it."
+        ) from error
 
     plaquettes, seams = _lattice(shape)
     count = plaquettes.shape[1]

@@ -81,7 +81,8 @@ class Repair:
         if not self.is_tour:
             return genes
         n, rows, first = len(self.sizes), np.arange(len(genes))[:, None], genes.argmin(1)[:, None]
-        step = np.where(genes[rows, (first + 1) % n] < genes[rows, first - 1], 1, -1)
+        forwards = genes[rows, (first + 1) % n] < genes[rows, first - 1]
+        step: np.ndarray = np.where(forwards, 1, -1)
         return genes[rows, (first + step * np.arange(n)) % n]
 
 
