@@ -1,38 +1,67 @@
-PYTHON ?= python3
 # `make test VENV=$CONDA_PREFIX` uses an environment that exists already.
 VENV ?= .venv
-export PATH := $(abspath $(VENV))/bin:$(PATH)
+PEERS := benchmarks/.venv
+VERSION := $(shell cat .python-version)
 READY := $(if $(filter .venv,$(VENV)),.venv/.ready)
 
-.PHONY: quick replicate test lab bench lock
+# macOS's make ignores an exported PATH, so programs are called by path. Each command sets PATH too,
+# for the `python` in DVC's stages, and has Jupyter take its kernel from the same environment.
+from = PATH="$$(cd "$(1)" && pwd)/bin:$$PATH" JUPYTER_PREFER_ENV_PATH=1 "$(1)"/bin
+BIN := $(call from,$(VENV))
+PEERS_BIN := $(call from,$(PEERS))
+
+.PHONY: quick replicate test lab bench stages lock
 
 quick: $(READY)  ## the whole pipeline at small scale, into build/quick
-	python -m compendium --profile quick
+	$(BIN)/python -m compendium --profile quick
 
 replicate: $(READY)  ## every experiment from scratch, at published scale
 	rm -f build/trials.sqlite*
-	dvc repro -f
+	$(BIN)/dvc repro -f
 
 test: $(READY)
-	ruff check .
-	ruff format --check .
-	mypy
-	lint-imports
-	OMP_NUM_THREADS=1 pytest -q -n 2 --dist loadfile
-	pytest -q -n 2 --dist loadfile --nbval-lax notebooks
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile --nbval-lax notebooks
 
 lab: $(READY)
-	jupyter lab notebooks
+	$(BIN)/jupyter lab notebooks
 
-bench: $(READY)
-	for script in benchmarks/bench_*.py; do python $$script || exit 1; done
+bench: $(PEERS)/.ready  ## the races that are stale, then the speed scripts; needs a C++17 compiler
+	$(PEERS_BIN)/dvc repro benchmarks/dvc.yaml
+	for script in benchmarks/bench_*.py; do \
+		$(PEERS_BIN)/python -m benchmarks.$$(basename $$script .py) || exit 1; \
+	done
 
-lock:  ## needs uv
-	uv pip compile -q --universal --generate-hashes --all-extras --python-version 3.11 \
-		--custom-compile-command "make lock" pyproject.toml -o requirements.lock
+stages: $(READY)  ## both dvc.yaml files, from the code
+	$(BIN)/python -m compendium.pipelines
 
-.venv/.ready: requirements.lock pyproject.toml
-	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install -q --no-compile --no-deps -r requirements.lock
-	.venv/bin/python -m pip install -q --no-deps --no-build-isolation -e .
+COMPILE := uv pip compile -q --universal --generate-hashes --python-version $(VERSION) \
+	--custom-compile-command "make lock"
+
+lock:  ## needs uv; UV_FLAGS=--upgrade takes the latest releases
+	$(COMPILE) $(UV_FLAGS) --all-extras pyproject.toml -o requirements.lock
+	$(COMPILE) $(UV_FLAGS) --constraints requirements.lock pyproject.toml benchmarks/requirements.in \
+		-o benchmarks/requirements.lock
+
+# A name on PATH proves nothing, since a pyenv shim may refuse to run: ask each for its version.
+PYTHONS = $(if $(PYTHON),"$(PYTHON)",python$(VERSION) python3 python \
+	"$$(PYENV_VERSION=$(VERSION) pyenv which python 2>/dev/null)" \
+	"$$(uv python find --system $(VERSION) 2>/dev/null)")
+IS_RIGHT := import sys; sys.exit("%d.%d" % sys.version_info[:2] != "$(VERSION)")
+
+.venv/.ready $(PEERS)/.ready: %.venv/.ready: %requirements.lock pyproject.toml .python-version
+	@for python in $(PYTHONS); do \
+		"$$python" -c '$(IS_RIGHT)' 2>/dev/null && exec "$$python" -m venv --clear $(@D); \
+	done; \
+	echo "Python $(VERSION) was not found. Install it from python.org, or with" \
+		"'uv python install $(VERSION)' or 'pyenv install $(VERSION)'." \
+		"If you have it, name it: make PYTHON=/path/to/python$(VERSION)" >&2; \
+	exit 1
+	$(@D)/bin/python -m pip install -q --no-compile --no-deps -r $<
+	$(@D)/bin/python -m pip install -q --no-deps --no-build-isolation -e .
+	test -e .git || $(@D)/bin/dvc config --local core.no_scm true
 	touch $@

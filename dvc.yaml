@@ -1,210 +1,629 @@
+# Written by `make stages` from the code's imports, and the tables that it reads and saves.
 stages:
   css_inference:
     cmd: python -m compendium css_inference --profile full --output .
-    params: [full.css_inference]
+    params:
+    - full.css_inference
     deps:
-      - notebooks/css_inference.ipynb
-      - lib/compendium
-      - lib/evostructure/_jit.py
-      - lib/evostructure/objective
-      - lib/evostructure/problems
-      - lib/evostructure/grammar
-      - lib/evostructure/analysis/walsh.py
-      - lib/evostructure/analysis/composition.py
-      - lib/evostructure/plots/grammar.py
-      - lib/evostructure/plots/hasse.py
+    - lib/compendium/__init__.py
+    - lib/compendium/claims.py
+    - lib/compendium/experiment.py
+    - lib/compendium/runner.py
+    - lib/compendium/style.py
+    - lib/compendium/trials.py
+    - lib/evostructure/__init__.py
+    - lib/evostructure/_jit.py
+    - lib/evostructure/analysis/__init__.py
+    - lib/evostructure/analysis/composition.py
+    - lib/evostructure/analysis/walsh.py
+    - lib/evostructure/grammar/__init__.py
+    - lib/evostructure/grammar/alphabet.py
+    - lib/evostructure/grammar/band.py
+    - lib/evostructure/grammar/bitsets.py
+    - lib/evostructure/grammar/display.py
+    - lib/evostructure/grammar/inference.py
+    - lib/evostructure/grammar/lists.py
+    - lib/evostructure/grammar/model.py
+    - lib/evostructure/grammar/online.py
+    - lib/evostructure/grammar/parsing.py
+    - lib/evostructure/grammar/picture.py
+    - lib/evostructure/grammar/reading.py
+    - lib/evostructure/grammar/rules.py
+    - lib/evostructure/grammar/sampling.py
+    - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/calling.py
+    - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/journal.py
+    - lib/evostructure/objective/memory.py
+    - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/result.py
+    - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tally.py
+    - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/grammar.py
+    - lib/evostructure/plots/hasse.py
+    - lib/evostructure/plots/labels.py
+    - lib/evostructure/plots/run.py
+    - lib/evostructure/problems/__init__.py
+    - lib/evostructure/problems/nk.py
+    - lib/evostructure/problems/spin_glass.py
+    - lib/evostructure/problems/terms.py
+    - lib/evostructure/problems/unitation.py
+    - notebooks/css_inference.ipynb
+    - requirements.lock
     outs:
-      - reports/css_inference.ipynb: {cache: false}
-      - figures/css_inference: {cache: false}
-      - data/claims/css_inference.csv: {cache: false}
-      - data/reproduced/cox_css_inference.csv: {cache: false}
-      - data/reproduced/cox_figure_4_8.csv: {cache: false}
+    - data/claims/css_inference.csv:
+        cache: false
+    - data/reproduced/cox_css_inference.csv:
+        cache: false
+    - data/reproduced/cox_figure_4_8.csv:
+        cache: false
+    - figures/css_inference:
+        cache: false
+    - reports/css_inference.ipynb:
+        cache: false
   mutant_spectra:
     cmd: python -m compendium mutant_spectra --profile full --output .
-    params: [full.mutant_spectra]
+    params:
+    - full.mutant_spectra
     deps:
-      - notebooks/mutant_spectra.ipynb
-      - data/published/cox_table_5_1.csv
-      - lib/compendium
-      - lib/evostructure/_jit.py
-      - lib/evostructure/objective
-      - lib/evostructure/problems
-      - lib/evostructure/grammar
-      - lib/evostructure/search/moves/climbing.py
-      - lib/evostructure/search/moves/linkage_tree.py
-      - lib/evostructure/search/moves/mixing.py
+    - data/published/cox_table_5_1.csv
+    - lib/compendium/__init__.py
+    - lib/compendium/claims.py
+    - lib/compendium/experiment.py
+    - lib/compendium/populations.py
+    - lib/compendium/runner.py
+    - lib/compendium/style.py
+    - lib/compendium/trials.py
+    - lib/evostructure/__init__.py
+    - lib/evostructure/_jit.py
+    - lib/evostructure/grammar/__init__.py
+    - lib/evostructure/grammar/band.py
+    - lib/evostructure/grammar/bitsets.py
+    - lib/evostructure/grammar/inference.py
+    - lib/evostructure/grammar/lists.py
+    - lib/evostructure/grammar/rules.py
+    - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/calling.py
+    - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/journal.py
+    - lib/evostructure/objective/memory.py
+    - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/result.py
+    - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tally.py
+    - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/run.py
+    - lib/evostructure/problems/__init__.py
+    - lib/evostructure/problems/nk.py
+    - lib/evostructure/problems/spin_glass.py
+    - lib/evostructure/problems/terms.py
+    - lib/evostructure/problems/unitation.py
+    - lib/evostructure/search/__init__.py
+    - lib/evostructure/search/moves/__init__.py
+    - lib/evostructure/search/moves/climbing.py
+    - lib/evostructure/search/moves/linkage_tree.py
+    - lib/evostructure/search/moves/mixing.py
+    - notebooks/mutant_spectra.ipynb
+    - requirements.lock
     outs:
-      - reports/mutant_spectra.ipynb: {cache: false}
-      - figures/mutant_spectra: {cache: false}
-      - data/claims/mutant_spectra.csv: {cache: false}
-      - data/reproduced/cox_table_5_1.csv: {cache: false}
-      - data/reproduced/cox_mutant_spectra.csv: {cache: false}
+    - data/claims/mutant_spectra.csv:
+        cache: false
+    - data/reproduced/cox_mutant_spectra.csv:
+        cache: false
+    - data/reproduced/cox_table_5_1.csv:
+        cache: false
+    - figures/mutant_spectra:
+        cache: false
+    - reports/mutant_spectra.ipynb:
+        cache: false
   global_optimisation:
     cmd: python -m compendium global_optimisation --profile full --output .
-    params: [full.global_optimisation]
+    params:
+    - full.global_optimisation
     deps:
-      - notebooks/global_optimisation.ipynb
-      - data/published/cox_table_5_2.csv
-      - data/published/cox_table_5_2_scaling.csv
-      - lib/compendium
-      - lib/evostructure/_jit.py
-      - lib/evostructure/objective
-      - lib/evostructure/problems
-      - lib/evostructure/grammar
-      - lib/evostructure/search/optimize.py
-      - lib/evostructure/search/cox/sizing.py
-      - lib/evostructure/search/discrete
+    - data/published/cox_table_5_2.csv
+    - data/published/cox_table_5_2_scaling.csv
+    - lib/compendium/__init__.py
+    - lib/compendium/claims.py
+    - lib/compendium/experiment.py
+    - lib/compendium/runner.py
+    - lib/compendium/style.py
+    - lib/compendium/trials.py
+    - lib/evostructure/__init__.py
+    - lib/evostructure/_jit.py
+    - lib/evostructure/grammar/__init__.py
+    - lib/evostructure/grammar/alphabet.py
+    - lib/evostructure/grammar/band.py
+    - lib/evostructure/grammar/bitsets.py
+    - lib/evostructure/grammar/inference.py
+    - lib/evostructure/grammar/lists.py
+    - lib/evostructure/grammar/reading.py
+    - lib/evostructure/grammar/rules.py
+    - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/calling.py
+    - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/journal.py
+    - lib/evostructure/objective/memory.py
+    - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/result.py
+    - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tally.py
+    - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/run.py
+    - lib/evostructure/problems/__init__.py
+    - lib/evostructure/problems/nk.py
+    - lib/evostructure/problems/spin_glass.py
+    - lib/evostructure/problems/terms.py
+    - lib/evostructure/problems/unitation.py
+    - lib/evostructure/search/__init__.py
+    - lib/evostructure/search/cox/__init__.py
+    - lib/evostructure/search/cox/framework.py
+    - lib/evostructure/search/cox/hybrid_ga.py
+    - lib/evostructure/search/cox/ltga.py
+    - lib/evostructure/search/cox/repair.py
+    - lib/evostructure/search/cox/schema_search.py
+    - lib/evostructure/search/cox/sizing.py
+    - lib/evostructure/search/moves/__init__.py
+    - lib/evostructure/search/moves/climbing.py
+    - lib/evostructure/search/moves/linkage_tree.py
+    - lib/evostructure/search/moves/mixing.py
+    - lib/evostructure/search/optimize.py
+    - notebooks/global_optimisation.ipynb
+    - requirements.lock
     outs:
-      - reports/global_optimisation.ipynb: {cache: false}
-      - figures/global_optimisation: {cache: false}
-      - data/claims/global_optimisation.csv: {cache: false}
-      - data/reproduced/cox_table_5_2.csv: {cache: false}
-      - data/reproduced/cox_table_5_2_scaling.csv: {cache: false}
-      - data/reproduced/cox_bisection.csv: {cache: false}
+    - data/claims/global_optimisation.csv:
+        cache: false
+    - data/reproduced/cox_bisection.csv:
+        cache: false
+    - data/reproduced/cox_table_5_2.csv:
+        cache: false
+    - data/reproduced/cox_table_5_2_scaling.csv:
+        cache: false
+    - figures/global_optimisation:
+        cache: false
+    - reports/global_optimisation.ipynb:
+        cache: false
   pmic_dtp:
     cmd: python -m compendium pmic_dtp --profile full --output .
-    params: [full.pmic_dtp]
+    params:
+    - full.pmic_dtp
     deps:
-      - notebooks/pmic_dtp.ipynb
-      - data/published/cox_table_6_1.csv
-      - lib/compendium
-      - lib/evostructure/_jit.py
-      - lib/evostructure/objective
-      - lib/evostructure/problems
-      - lib/evostructure/grammar
-      - lib/evostructure/search/moves/climbing.py
+    - data/published/cox_table_6_1.csv
+    - lib/compendium/__init__.py
+    - lib/compendium/claims.py
+    - lib/compendium/experiment.py
+    - lib/compendium/populations.py
+    - lib/compendium/runner.py
+    - lib/compendium/style.py
+    - lib/compendium/trials.py
+    - lib/evostructure/__init__.py
+    - lib/evostructure/_jit.py
+    - lib/evostructure/grammar/__init__.py
+    - lib/evostructure/grammar/alphabet.py
+    - lib/evostructure/grammar/band.py
+    - lib/evostructure/grammar/bitsets.py
+    - lib/evostructure/grammar/display.py
+    - lib/evostructure/grammar/inference.py
+    - lib/evostructure/grammar/information.py
+    - lib/evostructure/grammar/lists.py
+    - lib/evostructure/grammar/model.py
+    - lib/evostructure/grammar/online.py
+    - lib/evostructure/grammar/parsing.py
+    - lib/evostructure/grammar/picture.py
+    - lib/evostructure/grammar/reading.py
+    - lib/evostructure/grammar/rules.py
+    - lib/evostructure/grammar/sampling.py
+    - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/calling.py
+    - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/journal.py
+    - lib/evostructure/objective/memory.py
+    - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/result.py
+    - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tally.py
+    - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/grammar.py
+    - lib/evostructure/plots/hasse.py
+    - lib/evostructure/plots/labels.py
+    - lib/evostructure/plots/run.py
+    - lib/evostructure/problems/__init__.py
+    - lib/evostructure/problems/nk.py
+    - lib/evostructure/problems/terms.py
+    - lib/evostructure/problems/unitation.py
+    - lib/evostructure/search/__init__.py
+    - lib/evostructure/search/moves/__init__.py
+    - lib/evostructure/search/moves/climbing.py
+    - notebooks/pmic_dtp.ipynb
+    - requirements.lock
     outs:
-      - reports/pmic_dtp.ipynb: {cache: false}
-      - figures/pmic_dtp: {cache: false}
-      - data/claims/pmic_dtp.csv: {cache: false}
-      - data/reproduced/cox_table_6_1.csv: {cache: false}
-      - data/reproduced/cox_figure_6_2.csv: {cache: false}
-      - data/reproduced/cox_figure_6_4.csv: {cache: false}
+    - data/claims/pmic_dtp.csv:
+        cache: false
+    - data/reproduced/cox_figure_6_2.csv:
+        cache: false
+    - data/reproduced/cox_figure_6_4.csv:
+        cache: false
+    - data/reproduced/cox_table_6_1.csv:
+        cache: false
+    - figures/pmic_dtp:
+        cache: false
+    - reports/pmic_dtp.ipynb:
+        cache: false
   sa_linc_r:
     cmd: python -m compendium sa_linc_r --profile full --output .
-    params: [full.sa_linc_r]
+    params:
+    - full.sa_linc_r
     deps:
-      - notebooks/sa_linc_r.ipynb
-      - data/published/oliwa_tables_8_6_to_8_20.csv
-      - lib/compendium
-      - lib/evostructure/_jit.py
-      - lib/evostructure/_lanes.py
-      - lib/evostructure/objective
-      - lib/evostructure/problems/composite.py
-      - lib/evostructure/surrogates
-      - lib/evostructure/analysis/linkage.py
-      - lib/evostructure/analysis/neighbourhoods.py
-      - lib/evostructure/learning/table/samples.py
-      - lib/evostructure/learning/structure.py
-      - lib/evostructure/learning/table/reading.py
-      - lib/evostructure/analysis/sensitivity.py
-      - lib/evostructure/analysis/surrogate_linkage.py
-      - lib/evostructure/search/oliwa/genetic.py
+    - data/published/oliwa_tables_8_6_to_8_20.csv
+    - lib/compendium/__init__.py
+    - lib/compendium/claims.py
+    - lib/compendium/experiment.py
+    - lib/compendium/runner.py
+    - lib/compendium/style.py
+    - lib/compendium/trials.py
+    - lib/evostructure/__init__.py
+    - lib/evostructure/_jit.py
+    - lib/evostructure/_lanes.py
+    - lib/evostructure/analysis/__init__.py
+    - lib/evostructure/analysis/linkage.py
+    - lib/evostructure/analysis/neighbourhoods.py
+    - lib/evostructure/analysis/sensitivity.py
+    - lib/evostructure/analysis/surrogate_linkage.py
+    - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/spaces.py
+    - lib/evostructure/problems/__init__.py
+    - lib/evostructure/problems/composite.py
+    - lib/evostructure/search/__init__.py
+    - lib/evostructure/search/oliwa/__init__.py
+    - lib/evostructure/search/oliwa/genetic.py
+    - lib/evostructure/surrogates/__init__.py
+    - lib/evostructure/surrogates/perceptron.py
+    - lib/evostructure/surrogates/scaling.py
+    - lib/evostructure/surrogates/svr.py
+    - notebooks/sa_linc_r.ipynb
+    - requirements.lock
     outs:
-      - reports/sa_linc_r.ipynb: {cache: false}
-      - figures/sa_linc_r: {cache: false}
-      - data/claims/sa_linc_r.csv: {cache: false}
-      - data/reproduced/oliwa_tables_8_6_to_8_20.csv: {cache: false}
-      - data/reproduced/oliwa_linkage_probabilities.csv: {cache: false}
-      - data/reproduced/oliwa_linkage_variants.csv: {cache: false}
+    - data/claims/sa_linc_r.csv:
+        cache: false
+    - data/reproduced/oliwa_linkage_probabilities.csv:
+        cache: false
+    - data/reproduced/oliwa_linkage_variants.csv:
+        cache: false
+    - data/reproduced/oliwa_tables_8_6_to_8_20.csv:
+        cache: false
+    - figures/sa_linc_r:
+        cache: false
+    - reports/sa_linc_r.ipynb:
+        cache: false
   sensitivity:
     cmd: python -m compendium sensitivity --profile full --output .
-    params: [full.sensitivity]
+    params:
+    - full.sensitivity
     deps:
-      - notebooks/sensitivity.ipynb
-      - data/published/oliwa_tables_8_27_8_28.csv
-      - lib/compendium
-      - lib/evostructure/_jit.py
-      - lib/evostructure/_lanes.py
-      - lib/evostructure/objective
-      - lib/evostructure/problems/composite.py
-      - lib/evostructure/surrogates
-      - lib/evostructure/analysis/sensitivity.py
+    - data/published/oliwa_tables_8_27_8_28.csv
+    - lib/compendium/__init__.py
+    - lib/compendium/claims.py
+    - lib/compendium/experiment.py
+    - lib/compendium/runner.py
+    - lib/compendium/style.py
+    - lib/compendium/trials.py
+    - lib/evostructure/__init__.py
+    - lib/evostructure/_jit.py
+    - lib/evostructure/_lanes.py
+    - lib/evostructure/analysis/__init__.py
+    - lib/evostructure/analysis/sensitivity.py
+    - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/spaces.py
+    - lib/evostructure/problems/__init__.py
+    - lib/evostructure/problems/composite.py
+    - lib/evostructure/surrogates/__init__.py
+    - lib/evostructure/surrogates/perceptron.py
+    - lib/evostructure/surrogates/scaling.py
+    - lib/evostructure/surrogates/svr.py
+    - notebooks/sensitivity.ipynb
+    - requirements.lock
     outs:
-      - reports/sensitivity.ipynb: {cache: false}
-      - figures/sensitivity: {cache: false}
-      - data/claims/sensitivity.csv: {cache: false}
-      - data/reproduced/oliwa_tables_8_27_8_28.csv: {cache: false}
-      - data/reproduced/oliwa_sensitivity_ranks.csv: {cache: false}
+    - data/claims/sensitivity.csv:
+        cache: false
+    - data/reproduced/oliwa_sensitivity_ranks.csv:
+        cache: false
+    - data/reproduced/oliwa_tables_8_27_8_28.csv:
+        cache: false
+    - figures/sensitivity:
+        cache: false
+    - reports/sensitivity.ipynb:
+        cache: false
   sailega:
     cmd: python -m compendium sailega --profile full --output .
-    params: [full.sailega]
+    params:
+    - full.sailega
     deps:
-      - notebooks/sailega.ipynb
-      - data/published/oliwa_table_8_35.csv
-      - lib/compendium
-      - lib/evostructure/_jit.py
-      - lib/evostructure/_lanes.py
-      - lib/evostructure/objective
-      - lib/evostructure/problems/composite.py
-      - lib/evostructure/surrogates
-      - lib/evostructure/analysis/linkage.py
-      - lib/evostructure/search/optimize.py
-      - lib/evostructure/search/oliwa/crossovers.py
-      - lib/evostructure/search/oliwa/genetic.py
-      - lib/evostructure/search/oliwa/sailega.py
-      - lib/evostructure/search/oliwa/screening.py
+    - data/published/oliwa_table_8_35.csv
+    - lib/compendium/__init__.py
+    - lib/compendium/claims.py
+    - lib/compendium/experiment.py
+    - lib/compendium/peers_real.py
+    - lib/compendium/runner.py
+    - lib/compendium/style.py
+    - lib/compendium/trials.py
+    - lib/evostructure/__init__.py
+    - lib/evostructure/_jit.py
+    - lib/evostructure/analysis/__init__.py
+    - lib/evostructure/analysis/linkage.py
+    - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/calling.py
+    - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/journal.py
+    - lib/evostructure/objective/memory.py
+    - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/result.py
+    - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tally.py
+    - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/run.py
+    - lib/evostructure/problems/__init__.py
+    - lib/evostructure/problems/composite.py
+    - lib/evostructure/search/__init__.py
+    - lib/evostructure/search/oliwa/__init__.py
+    - lib/evostructure/search/oliwa/crossovers.py
+    - lib/evostructure/search/oliwa/genetic.py
+    - lib/evostructure/search/oliwa/sailega.py
+    - lib/evostructure/search/oliwa/screening.py
+    - lib/evostructure/search/optimize.py
+    - lib/evostructure/surrogates/__init__.py
+    - lib/evostructure/surrogates/scaling.py
+    - lib/evostructure/surrogates/svr.py
+    - lib/evostructure/surrogates/xmeans.py
+    - notebooks/sailega.ipynb
+    - requirements.lock
     outs:
-      - reports/sailega.ipynb: {cache: false}
-      - figures/sailega: {cache: false}
-      - data/claims/sailega.csv: {cache: false}
-      - data/reproduced/oliwa_table_8_35.csv: {cache: false}
-      - data/reproduced/oliwa_sailega_variants.csv: {cache: false}
+    - data/claims/sailega.csv:
+        cache: false
+    - data/reproduced/oliwa_sailega_variants.csv:
+        cache: false
+    - data/reproduced/oliwa_table_8_35.csv:
+        cache: false
+    - figures/sailega:
+        cache: false
+    - reports/sailega.ipynb:
+        cache: false
   conjectures:
     cmd: python -m compendium conjectures --profile full --output .
-    params: [full.conjectures]
+    params:
+    - full.conjectures
     deps:
-      - notebooks/conjectures.ipynb
-      - lib/compendium
-      - lib/evostructure/_jit.py
-      - lib/evostructure/objective
-      - lib/evostructure/problems
-      - lib/evostructure/grammar
-      - lib/evostructure/search/optimize.py
-      - lib/evostructure/search/discrete
+    - lib/compendium/__init__.py
+    - lib/compendium/claims.py
+    - lib/compendium/controls.py
+    - lib/compendium/experiment.py
+    - lib/compendium/populations.py
+    - lib/compendium/runner.py
+    - lib/compendium/style.py
+    - lib/compendium/trials.py
+    - lib/evostructure/__init__.py
+    - lib/evostructure/_jit.py
+    - lib/evostructure/grammar/__init__.py
+    - lib/evostructure/grammar/alphabet.py
+    - lib/evostructure/grammar/band.py
+    - lib/evostructure/grammar/bitsets.py
+    - lib/evostructure/grammar/classifier.py
+    - lib/evostructure/grammar/display.py
+    - lib/evostructure/grammar/inference.py
+    - lib/evostructure/grammar/information.py
+    - lib/evostructure/grammar/lists.py
+    - lib/evostructure/grammar/model.py
+    - lib/evostructure/grammar/online.py
+    - lib/evostructure/grammar/parsing.py
+    - lib/evostructure/grammar/picture.py
+    - lib/evostructure/grammar/reading.py
+    - lib/evostructure/grammar/rules.py
+    - lib/evostructure/grammar/sampling.py
+    - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/calling.py
+    - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/journal.py
+    - lib/evostructure/objective/memory.py
+    - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/result.py
+    - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tally.py
+    - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/grammar.py
+    - lib/evostructure/plots/hasse.py
+    - lib/evostructure/plots/labels.py
+    - lib/evostructure/plots/run.py
+    - lib/evostructure/problems/__init__.py
+    - lib/evostructure/problems/choices.py
+    - lib/evostructure/problems/nk.py
+    - lib/evostructure/problems/spin_glass.py
+    - lib/evostructure/problems/sudoku.py
+    - lib/evostructure/problems/terms.py
+    - lib/evostructure/problems/tour.py
+    - lib/evostructure/problems/unitation.py
+    - lib/evostructure/search/__init__.py
+    - lib/evostructure/search/cox/__init__.py
+    - lib/evostructure/search/cox/framework.py
+    - lib/evostructure/search/cox/hybrid_ga.py
+    - lib/evostructure/search/cox/ltga.py
+    - lib/evostructure/search/cox/repair.py
+    - lib/evostructure/search/cox/schema_search.py
+    - lib/evostructure/search/cox/sizing.py
+    - lib/evostructure/search/moves/__init__.py
+    - lib/evostructure/search/moves/climbing.py
+    - lib/evostructure/search/moves/linkage_tree.py
+    - lib/evostructure/search/moves/mixing.py
+    - lib/evostructure/search/optimize.py
+    - notebooks/conjectures.ipynb
+    - requirements.lock
     outs:
-      - reports/conjectures.ipynb: {cache: false}
-      - figures/conjectures: {cache: false}
-      - data/reproduced/cox_conjectures.csv: {cache: false}
-      - data/reproduced/cox_online_inference.csv: {cache: false}
-      - data/reproduced/cox_digits.csv: {cache: false}
-      - data/reproduced/cox_repair.csv: {cache: false}
-      - data/reproduced/cox_courier.csv: {cache: false}
+    - data/reproduced/cox_conjectures.csv:
+        cache: false
+    - data/reproduced/cox_courier.csv:
+        cache: false
+    - data/reproduced/cox_digits.csv:
+        cache: false
+    - data/reproduced/cox_online_inference.csv:
+        cache: false
+    - data/reproduced/cox_repair.csv:
+        cache: false
+    - figures/conjectures:
+        cache: false
+    - reports/conjectures.ipynb:
+        cache: false
   ovlb:
     cmd: python -m compendium ovlb --profile full --output .
-    params: [full.ovlb]
+    params:
+    - full.ovlb
     deps:
-      - notebooks/ovlb.ipynb
-      - data/published/oliwa_table_7_3.csv
-      - lib/compendium
-      - lib/evostructure/_jit.py
-      - lib/evostructure/_lanes.py
-      - lib/evostructure/objective
-      - lib/evostructure/problems
-      - lib/evostructure/surrogates
-      - lib/evostructure/analysis
-      - lib/evostructure/search/optimize.py
-      - lib/evostructure/search/real
+    - data/published/oliwa_table_7_3.csv
+    - lib/compendium/__init__.py
+    - lib/compendium/claims.py
+    - lib/compendium/experiment.py
+    - lib/compendium/peers_real.py
+    - lib/compendium/runner.py
+    - lib/compendium/style.py
+    - lib/compendium/trials.py
+    - lib/evostructure/__init__.py
+    - lib/evostructure/_jit.py
+    - lib/evostructure/analysis/__init__.py
+    - lib/evostructure/analysis/linkage.py
+    - lib/evostructure/grammar/__init__.py
+    - lib/evostructure/grammar/alphabet.py
+    - lib/evostructure/grammar/band.py
+    - lib/evostructure/grammar/bitsets.py
+    - lib/evostructure/grammar/inference.py
+    - lib/evostructure/grammar/lists.py
+    - lib/evostructure/grammar/reading.py
+    - lib/evostructure/grammar/rules.py
+    - lib/evostructure/learning/__init__.py
+    - lib/evostructure/learning/discrete/__init__.py
+    - lib/evostructure/learning/discrete/bisection.py
+    - lib/evostructure/learning/discrete/describe.py
+    - lib/evostructure/learning/discrete/learner.py
+    - lib/evostructure/learning/discrete/pair_tests.py
+    - lib/evostructure/learning/discrete/polynomial.py
+    - lib/evostructure/learning/discrete/strengths.py
+    - lib/evostructure/learning/discrete/warp.py
+    - lib/evostructure/learning/real/__init__.py
+    - lib/evostructure/learning/real/gauge.py
+    - lib/evostructure/learning/real/grouping.py
+    - lib/evostructure/learning/real/pairs.py
+    - lib/evostructure/learning/real/probe.py
+    - lib/evostructure/learning/real/survey.py
+    - lib/evostructure/learning/structure.py
+    - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/calling.py
+    - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/journal.py
+    - lib/evostructure/objective/memory.py
+    - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/result.py
+    - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tally.py
+    - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/labels.py
+    - lib/evostructure/plots/run.py
+    - lib/evostructure/plots/structure.py
+    - lib/evostructure/problems/__init__.py
+    - lib/evostructure/problems/base_functions.py
+    - lib/evostructure/problems/ovlb.py
+    - lib/evostructure/search/__init__.py
+    - lib/evostructure/search/auto/__init__.py
+    - lib/evostructure/search/auto/discrete/__init__.py
+    - lib/evostructure/search/auto/discrete/annealing.py
+    - lib/evostructure/search/auto/discrete/auto.py
+    - lib/evostructure/search/auto/discrete/growth.py
+    - lib/evostructure/search/auto/discrete/marginals.py
+    - lib/evostructure/search/auto/discrete/pyramid.py
+    - lib/evostructure/search/auto/discrete/walk.py
+    - lib/evostructure/search/auto/real/__init__.py
+    - lib/evostructure/search/auto/real/auto.py
+    - lib/evostructure/search/auto/real/block.py
+    - lib/evostructure/search/auto/real/cma_es.py
+    - lib/evostructure/search/auto/real/line_search.py
+    - lib/evostructure/search/auto/real/lone.py
+    - lib/evostructure/search/auto/real/opening.py
+    - lib/evostructure/search/auto/real/portfolio.py
+    - lib/evostructure/search/auto/real/quasi_newton.py
+    - lib/evostructure/search/cox/__init__.py
+    - lib/evostructure/search/cox/framework.py
+    - lib/evostructure/search/cox/repair.py
+    - lib/evostructure/search/cox/schema_search.py
+    - lib/evostructure/search/moves/__init__.py
+    - lib/evostructure/search/moves/climbing.py
+    - lib/evostructure/search/moves/linkage_tree.py
+    - lib/evostructure/search/moves/mixing.py
+    - lib/evostructure/search/oliwa/__init__.py
+    - lib/evostructure/search/oliwa/crossovers.py
+    - lib/evostructure/search/oliwa/genetic.py
+    - lib/evostructure/search/oliwa/sailega.py
+    - lib/evostructure/search/oliwa/screening.py
+    - lib/evostructure/search/optimize.py
+    - lib/evostructure/surrogates/__init__.py
+    - lib/evostructure/surrogates/scaling.py
+    - lib/evostructure/surrogates/svr.py
+    - lib/evostructure/surrogates/xmeans.py
+    - notebooks/ovlb.ipynb
+    - requirements.lock
     outs:
-      - reports/ovlb.ipynb: {cache: false}
-      - figures/ovlb: {cache: false}
-      - data/claims/ovlb.csv: {cache: false}
-      - data/reproduced/oliwa_table_7_3.csv: {cache: false}
-      - data/reproduced/ovlb_results.csv: {cache: false}
-      - data/reproduced/ovlb_wilcoxon.csv: {cache: false}
-      - data/reproduced/ovlb_ranks.csv: {cache: false}
+    - data/claims/ovlb.csv:
+        cache: false
+    - data/reproduced/oliwa_table_7_3.csv:
+        cache: false
+    - data/reproduced/ovlb_ranks.csv:
+        cache: false
+    - data/reproduced/ovlb_results.csv:
+        cache: false
+    - data/reproduced/ovlb_wilcoxon.csv:
+        cache: false
+    - figures/ovlb:
+        cache: false
+    - reports/ovlb.ipynb:
+        cache: false
   scorecard:
     cmd: python -m compendium scorecard --profile full --output .
-    params: [full.scorecard]
+    params:
+    - full.scorecard
     deps:
-      - notebooks/scorecard.ipynb
-      - data/claims
-      - data/published
-      - lib/compendium
+    - data/claims
+    - data/published
+    - lib/compendium/__init__.py
+    - lib/compendium/claims.py
+    - lib/compendium/experiment.py
+    - lib/compendium/runner.py
+    - lib/compendium/scorecard.py
+    - lib/compendium/style.py
+    - lib/compendium/trials.py
+    - notebooks/scorecard.ipynb
+    - requirements.lock
     outs:
-      - reports/scorecard.ipynb: {cache: false}
-      - figures/scorecard: {cache: false}
-      - data/scorecard.csv: {cache: false}
-      - data/scorecard.md: {cache: false}
+    - data/scorecard.csv:
+        cache: false
+    - data/scorecard.md:
+        cache: false
+    - figures/scorecard:
+        cache: false
+    - reports/scorecard.ipynb:
+        cache: false
     metrics:
-      - data/scorecard.json: {cache: false}
+    - data/scorecard.json:
+        cache: false

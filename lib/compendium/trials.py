@@ -1,5 +1,6 @@
 """Independent trials on all cores or a cluster, each with its own seed and stored as it ends."""
 
+import ast
 import dis
 import hashlib
 import json
@@ -19,6 +20,8 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from compendium import ROOT
+from compendium.dependencies import DRAWING, program, script_sources, sources, within
+from compendium.imports import syntax
 
 CACHE = ROOT / "build" / "trials.sqlite"
 
@@ -35,11 +38,12 @@ def run_trials(
 
     The generator depends only on the trial's name and setting, so the table does not depend on the
     number of workers, or on whether a Dask `scheduler` provides them. A trial runs again only if
-    its code, or the library's, has changed.
+    its code, the source files that it can reach or the lock file have changed. The environment
+    variable LOKY_MAX_CPU_COUNT limits the default of one worker a core.
     """
     settings = list(settings)
     identities = [_identity(trial, setting) for setting in settings]
-    version = joblib.hash((_library(), _fingerprint(trial, set())))
+    version = joblib.hash((_dependencies(trial), _fingerprint(trial, set())))
     cache.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(cache, isolation_level=None, timeout=60)) as store:
         store.executescript(
@@ -104,11 +108,28 @@ def _identity(trial: Callable, setting: dict) -> str:
 
 
 def _library() -> str:
-    """A hash of what results depend on: the source but for plotting code, and the lock file."""
+    """A hash of the checkout's source and lock file, which every worker must share."""
     files = [*sorted((ROOT / "lib").rglob("*.py")), ROOT / "requirements.lock"]
-    drawing = {"plots", "style.py", "scorecard.py"}
-    sources = [file.read_bytes() for file in files if drawing.isdisjoint(file.parts[-2:])]
-    return hashlib.sha256(b"\0".join(sources)).hexdigest()
+    return hashlib.sha256(b"\0".join(map(Path.read_bytes, files))).hexdigest()
+
+
+def _dependencies(trial: Callable) -> str:
+    """A hash of the lock file, and of the code that the trial's notebook or script can reach.
+
+    Comments, layout and drawing are left out.
+    """
+    scope = trial.__globals__
+    script = Path(scope.get("__file__", "")).resolve()
+    if script.is_file():
+        files = script_sources(script) + ([] if trial.__module__ == "__main__" else [script])
+    elif any(cells := scope.get("In", [])):  # IPython's record of the cells that it has run
+        files = sources(program(cells))
+    else:
+        return _library()
+    is_race = script.is_relative_to(ROOT / "benchmarks")
+    lock = ROOT / ("benchmarks" if is_race else "") / "requirements.lock"
+    texts = [ast.dump(syntax(file)) for file in files if not within(file, DRAWING)]
+    return joblib.hash([lock.read_bytes(), *texts])
 
 
 def _fingerprint(value: Any, seen: set[int]) -> Any:
@@ -125,6 +146,13 @@ def _fingerprint(value: Any, seen: set[int]) -> Any:
             cells = [cell.cell_contents for cell in value.__closure__ or ()]
             parts = [value.__code__, value.__defaults__, value.__kwdefaults__, used, cells]
             return _fingerprint(parts, seen)
+        case type() if value.__module__ == "__main__":
+            members = [
+                member
+                for member in vars(value).values()
+                if isinstance(member, FunctionType | float)
+            ]
+            return value.__name__, _fingerprint(members, seen)
         case dict():
             return _fingerprint(list(value.items()), seen)
         case list() | tuple():

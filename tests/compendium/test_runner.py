@@ -1,9 +1,8 @@
 import nbformat
 import pytest
-import yaml
 from nbformat.v4 import new_code_cell, new_notebook
 
-from compendium import ROOT, runner
+from compendium import runner
 
 
 @pytest.fixture
@@ -38,9 +37,3 @@ def test_a_report_has_its_parameters_and_is_the_same_on_a_rerun(toy):
 def test_bad_parameters_are_refused_by_name(toy, name, parameters, error, cause):
     with pytest.raises(error, match=cause):
         runner.run(name, parameters)
-
-
-def test_each_experiment_is_a_stage_with_both_profiles():
-    stages = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
-    assert list(stages) == list(runner.profile("full")) == list(runner.profile("quick"))
-    assert set(runner.notebooks()) - set(stages) == {"your_own_problem"}

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from distributed import KilledWorker, LocalCluster
 
-from compendium import cluster, trials
+from compendium import cluster, imports, trials
 from compendium.experiment import Experiment
 from compendium.trials import run_trials
 
@@ -103,11 +103,31 @@ def test_trials_rerun_only_when_what_they_use_is_edited(edit, reruns, serial, tm
     assert len(callers(tmp_path)) == len(SETTINGS) * (1 + reruns)
 
 
-def test_trials_rerun_when_the_library_changes(tmp_path, monkeypatch):
-    table(tmp_path)
-    monkeypatch.setattr(trials, "_library", lambda: "edited")
-    table(tmp_path)
-    assert len(callers(tmp_path)) == 2 * len(SETTINGS)
+@pytest.mark.parametrize("host", ["notebook", "script"])
+@pytest.mark.parametrize(
+    ("file", "addition", "reruns"),
+    [
+        ("used.py", "OTHER = 2", True),
+        ("indirect.py", "OTHER = 2", True),
+        ("used.py", "# a comment", False),
+        ("unused.py", "OTHER = 2", False),
+    ],
+)
+def test_trials_follow_the_files_they_import(host, file, addition, reruns, tmp_path, monkeypatch):
+    package = tmp_path / "toy"
+    package.mkdir()
+    (package / "used.py").write_text("import toy.indirect\n")
+    (package / "indirect.py").touch()
+    (package / "unused.py").touch()
+    monkeypatch.setitem(imports.PACKAGES, "toy", tmp_path)
+    imports.referred.cache_clear()
+    script = tmp_path / "script.py"
+    script.write_text("import toy.used")
+    record = {"notebook": "In = ['a typo', 'import toy.used']", "script": f"__file__ = '{script}'"}
+    table(tmp_path, record[host])
+    (package / file).write_text((package / file).read_text() + addition)
+    table(tmp_path, record[host])
+    assert len(callers(tmp_path)) == len(SETTINGS) * (1 + reruns)
 
 
 def test_a_killed_run_resumes_with_no_finished_trial_lost(serial, tmp_path):
