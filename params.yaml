@@ -9,6 +9,8 @@ full:
     runs: 400
     largest: 729
     largest_bisected: 729
+    variant_runs: 100
+    control_budget: 3000000
   pmic_dtp:
     baselines: 10000
     pmic_instances: 400

@@ -10,13 +10,14 @@ from evostructure.grammar.rules import Sets
 from evostructure.objective.evaluator import Evaluator
 from evostructure.objective.problem import Problem
 from evostructure.problems import Tour
-from evostructure.search.cox.framework import evolve
+from evostructure.search.cox.framework import choose_climber, evolve
 from evostructure.search.cox.repair import Repair
 from evostructure.search.cox.schema_search import schema_search, symbols
-from evostructure.search.moves.climbing import CLIMBERS, Population
+from evostructure.search.moves.climbing import CLIMBERS, Population, random_optima
 from evostructure.search.moves.mixing import Moves, mixed
 
 CLIMBER = CLIMBERS["restart"]
+CLIMBS = 16  # made at each call of the kernel
 
 
 def generations(
@@ -34,11 +35,19 @@ def generations(
     return populations, run.result()
 
 
+def restarts(problem: Problem, climber: str, budget: int, rng: np.random.Generator) -> Any:
+    """The result of a search with no model or population: one climb after another."""
+    with Evaluator(problem, budget=budget, target=problem.optimum, rng=rng, progress=False) as run:
+        while run.remaining:
+            random_optima(run, CLIMBS, choose_climber(climber, finish=True))
+    return run.result()
+
+
 def local_search(evaluator: Evaluator, repair: Any) -> None:
     """Schema Search's climber alone, from one random point after another."""
     repairs = Repair(evaluator.space, repair)
     while evaluator.remaining:
-        repairs.optima(evaluator, 16, CLIMBER)
+        repairs.optima(evaluator, CLIMBS, CLIMBER)
 
 
 def terminals_only(evaluator: Evaluator, repair: Any) -> None:

@@ -16,8 +16,8 @@ from evostructure.search.moves.linkage_tree import linkage_tree
 METHODS = ["schema_search", "ltga", "hybrid_ga"]
 
 
-def subsets(genes):
-    tree = linkage_tree(genes, np.random.default_rng(0))
+def subsets(genes, prune=True):
+    tree = linkage_tree(genes, np.random.default_rng(0), prune)
     return {frozenset(tree.loci[i : i + size]) for i, size in zip(tree.starts, tree.sizes)}
 
 
@@ -72,6 +72,15 @@ def test_the_linkage_tree_agrees_with_a_direct_computation(alleles):
 def test_loci_that_always_agree_move_only_together():
     genes = np.array([[0, 0, 1, 0], [1, 1, 1, 0], [0, 0, 0, 1], [1, 1, 0, 1]], np.uint8)
     assert subsets(genes) == {frozenset({0, 1}), frozenset({2, 3})}
+    assert len(subsets(genes, prune=False)) == 2 * 4 - 2
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_generations_are_counted_from_the_first_variation(method):
+    options = {"method": method, "climber": "one_pass", "population": 4, "rng": 0}
+    first_population = 4 * 61
+    assert es.maximize(Trap(60), budget=first_population, **options).nit == 0
+    assert es.maximize(Trap(60), budget=first_population + 1, **options).nit == 1
 
 
 def test_bisection_finds_a_population_that_is_enough_and_not_wasteful():

@@ -33,15 +33,20 @@ def evolve(
     *,
     distinct: bool,
     optima: Callable = random_optima,
-) -> None:
-    """Run until no offspring survives. With no `size`, start again with twice the population."""
+) -> dict[str, int]:
+    """Run until no offspring survives. With no `size`, start again with twice the population.
+
+    Returns the result's field `nit`: the number of generations begun.
+    """
     sizes = (
         (FIRST_SIZE << run for run in count()) if size is None else [whole("population", size, 2)]
     )
     start = partial(distinct_optima, optima=optima) if distinct else optima
+    generations = 0
     for size in sizes:
         parents = start(evaluator, size, climber)
         while evaluator.remaining:
+            generations += 1
             pool = parents.join(vary(parents))
             rows = np.array(pool.distinct()) if distinct else np.arange(len(pool.fitness))
             # Truncation. The sort is stable, so parents win ties.
@@ -50,4 +55,5 @@ def evolve(
                 break
             parents = pool.take(survivors)
         if not evaluator.remaining:
-            return
+            break
+    return {"nit": generations}

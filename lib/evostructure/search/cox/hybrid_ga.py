@@ -13,7 +13,7 @@ def hybrid_ga(
     population: int | None = None,
     climber: str = "restart",
     finish_climb: bool = False,
-) -> None:
+) -> dict[str, int]:
     """Uniform crossover of random parents, then a climb of at most 2n − 2 steps."""
     start = choose_climber(climber, finish_climb)
     repair = start._replace(steps=2 * int((evaluator.space.sizes - 1).sum()) - 2)
@@ -22,7 +22,7 @@ def hybrid_ga(
         offspring = uniform_crossover(parents.genes, len(parents.genes), evaluator.rng)
         return climbed(evaluator, offspring, repair)
 
-    evolve(evaluator, vary, population, start, distinct=False)
+    return evolve(evaluator, vary, population, start, distinct=False)
 
 
 def uniform_crossover(genes: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

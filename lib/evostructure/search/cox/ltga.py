@@ -16,11 +16,15 @@ def ltga(
     population: int | None = None,
     climber: str = "restart",
     finish_climb: bool = False,
-) -> None:
-    """Each parent takes each subset of the population's linkage tree from a random donor."""
+    prune: bool = True,
+) -> dict[str, int]:
+    """Each parent takes each subset of the population's linkage tree from a random donor.
+
+    The thesis tries all 2n − 2 subsets. `prune` leaves out the parts of those that always agree.
+    """
     whole("the number of variables", evaluator.space.n, most=MOST_LOCI)
 
     def vary(parents: Population) -> Population:
-        return mixed(evaluator, parents, linkage_tree(parents.genes, evaluator.rng))
+        return mixed(evaluator, parents, linkage_tree(parents.genes, evaluator.rng, prune))
 
-    evolve(evaluator, vary, population, choose_climber(climber, finish_climb), distinct=True)
+    return evolve(evaluator, vary, population, choose_climber(climber, finish_climb), distinct=True)

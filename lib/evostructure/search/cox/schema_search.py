@@ -21,7 +21,7 @@ def schema_search(
     climber: str = "restart",
     finish_climb: bool = False,
     repair: Any = None,
-) -> None:
+) -> dict[str, int]:
     """Each parent tries symbols of the grammar that compresses the population.
 
     With `repair`, the function sees only valid points (section 7.2.1):
@@ -43,7 +43,7 @@ def schema_search(
         return mixed(evaluator, parents, symbols(parents.genes, evaluator.space.sizes, rng))
 
     optima = repairs.optima if repairs else random_optima
-    evolve(evaluator, vary, population, start, distinct=True, optima=optima)
+    return evolve(evaluator, vary, population, start, distinct=True, optima=optima)
 
 
 def symbols(genes: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> Moves:

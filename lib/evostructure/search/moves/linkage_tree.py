@@ -10,15 +10,18 @@ from evostructure.search.moves.mixing import Moves, observed
 ZERO = 1e-9  # a distance that is rounding error
 
 
-def linkage_tree(genes: np.ndarray, rng: np.random.Generator) -> Moves:
-    """The subsets of average-linkage clustering, less the root and parts that always agree."""
+def linkage_tree(genes: np.ndarray, rng: np.random.Generator, prune: bool = True) -> Moves:
+    """The subsets of average-linkage clustering, less the root.
+
+    With `prune`, loci that always agree in the population stay together: their parts are left out.
+    """
     count, n = genes.shape
     shuffled = rng.permutation(n)  # so that position breaks no ties
     merges = np.empty((0, 4))
     if n > 1:
         entropies = entr(np.arange(count + 1) / count)
         merges = linkage(_distances(*_carriers(genes[:, shuffled]), entropies), "average")
-    starts, sizes, useful = _subsets(merges)
+    starts, sizes, useful = _subsets(merges, ZERO if prune else -np.inf)
     loci = np.empty(n, np.int64)
     loci[starts[:n]] = shuffled
     return Moves(starts[useful], sizes[useful], loci, np.empty(0, np.uint8))
@@ -68,7 +71,7 @@ def _distances(carriers: np.ndarray, starts: np.ndarray, entropies: np.ndarray) 
 
 
 @kernel
-def _subsets(merges: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _subsets(merges: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each node as a range of the leaves in dendrogram order, and whether it is worth trying."""
     n = len(merges) + 1
     starts, sizes = np.zeros(2 * n - 1, np.int64), np.zeros(2 * n - 1, np.int64)
@@ -79,5 +82,5 @@ def _subsets(merges: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         left, right = int(merges[merge, 0]), int(merges[merge, 1])
         starts[left] = starts[n + merge]
         starts[right] = starts[left] + sizes[left]
-        useful[left] = useful[right] = merges[merge, 2] > ZERO
+        useful[left] = useful[right] = merges[merge, 2] > least
     return starts, sizes, useful
