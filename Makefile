@@ -53,7 +53,7 @@ PYTHONS = $(if $(PYTHON),"$(PYTHON)",python$(VERSION) python3 python \
 	"$$(uv python find --system $(VERSION) 2>/dev/null)")
 IS_RIGHT := import sys; sys.exit("%d.%d" % sys.version_info[:2] != "$(VERSION)")
 
-.venv/.ready $(PEERS)/.ready: %.venv/.ready: %requirements.lock pyproject.toml .python-version
+.venv/pyvenv.cfg $(PEERS)/pyvenv.cfg: .python-version
 	@for python in $(PYTHONS); do \
 		"$$python" -c '$(IS_RIGHT)' 2>/dev/null && exec "$$python" -m venv --clear $(@D); \
 	done; \
@@ -61,7 +61,11 @@ IS_RIGHT := import sys; sys.exit("%d.%d" % sys.version_info[:2] != "$(VERSION)")
 		"'uv python install $(VERSION)' or 'pyenv install $(VERSION)'." \
 		"If you have it, name it: make PYTHON=/path/to/python$(VERSION)" >&2; \
 	exit 1
-	$(@D)/bin/python -m pip install -q --no-compile --no-deps -r $<
+
+.venv/.ready: .venv/pyvenv.cfg requirements.lock
+$(PEERS)/.ready: $(PEERS)/pyvenv.cfg benchmarks/requirements.lock
+.venv/.ready $(PEERS)/.ready: pyproject.toml
+	$(@D)/bin/python -m pip install -q --no-compile --no-deps -r $(filter %.lock,$^)
 	$(@D)/bin/python -m pip install -q --no-deps --no-build-isolation -e .
 	test -e .git || $(@D)/bin/dvc config --local core.no_scm true
 	touch $@
