@@ -8,8 +8,13 @@ from .learning.analyze import analyze as analyze
 from .learning.structure import Structure as Structure
 from .learning.table.samples import analyze_samples as analyze_samples
 from .objective.journal import read_journal as read_journal
+from .objective.result import last_result as last_result
 from .objective.spaces import Bits as Bits
 from .objective.spaces import Choices as Choices
+from .objective.spaces import Space as Space
+from .objective.variables import Integer as Integer
+from .objective.variables import Real as Real
 from .search.cox.sizing import bisect_population as bisect_population
 from .search.optimize import maximize as maximize
 from .search.optimize import minimize as minimize
+from .search.optimizer import Optimizer as Optimizer

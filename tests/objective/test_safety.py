@@ -220,7 +220,7 @@ def test_the_convergence_plot_follows_the_history():
         ({"f": lambda x: x}, TypeError, "one real number"),
         ({"f": lambda x: "1"}, TypeError, "one real number"),
         ({"f": TRAP}, ValueError, "does not fit"),
-        ({"workers": 2}, ValueError, "real variables"),
+        ({"workers": 0}, ValueError, "workers"),
     ],
 )
 def test_bad_input_is_refused_by_name(arguments, error, cause):

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from evostructure.objective.evaluator import Evaluator, space_of
+from evostructure.objective.calling import space_of
+from evostructure.objective.evaluator import Evaluator
 from evostructure.objective.spaces import Bits
 
 MOST_BITS = 24  # the coefficients then take 128 MB

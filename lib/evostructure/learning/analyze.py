@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from evostructure.learning.structure import Structure, check_size
+from evostructure.objective.calling import space_of
 from evostructure.objective.checks import Seed, check_options
-from evostructure.objective.evaluator import RUN_OPTIONS, Evaluator, space_of
-from evostructure.objective.spaces import Box
+from evostructure.objective.evaluator import RUN_OPTIONS, Evaluator
 
 
 def analyze(
@@ -24,7 +24,7 @@ def analyze(
     check_options("analyze", options, RUN_OPTIONS)
     space = space_of(f, space)
     check_size(space.n)
-    if isinstance(space, Box):
+    if space.is_real:
         from evostructure.learning.real.survey import describe
     else:
         from evostructure.learning.discrete.describe import describe

@@ -2,8 +2,7 @@
 
 import reprlib
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
-from numbers import Number
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,17 +10,20 @@ from numba.core.errors import NumbaError
 from numba.extending import is_jitted
 
 from evostructure._jit import bind, compiled_address
-from evostructure.objective.checks import whole
 from evostructure.objective.problem import Native, Problem
-from evostructure.objective.spaces import Bits, Space
+from evostructure.objective.spaces import Bits, Box, Domain, as_space
+from evostructure.objective.workers import Workers
 
-Caller = Callable[[np.ndarray], Iterator[float]]
+Arrivals = Iterator[dict[int, float]]  # values by row, as they come
+Caller = Callable[[np.ndarray, Callable[[], bool]], Arrivals]  # the second says if a call may start
 
 
 def number(value: Any) -> float:
-    """What the objective returned, as a float."""
-    if isinstance(value, float | int | np.integer):
+    """What the objective returned, as a float. A masked value is missing."""
+    if isinstance(value, float | np.integer) or (type(value) is int and abs(value) < 1e308):
         return float(value)
+    if np.ma.is_masked(value) and np.size(value) == 1:
+        return np.nan
     try:
         item = np.asarray(value).item()
         if not isinstance(item, str | bytes):
@@ -31,7 +33,22 @@ def number(value: Any) -> float:
     raise TypeError(f"the objective must return one real number, not {reprlib.repr(value)}")
 
 
-def native(f: Callable, space: Space) -> Native | None:
+def space_of(f: Callable, space: Any) -> Domain:
+    """The space in which to call `f`: the one given, or a built-in problem's own."""
+    if not callable(f):
+        raise TypeError(f"the objective must be callable, not {type(f).__name__}")
+    if not isinstance(f, Problem):
+        if space is None:
+            raise TypeError("space is missing: give a Space, Bits(n), Choices(options) or bounds")
+        return as_space(space)
+    chosen = f.space if space is None else as_space(space)
+    boxes = isinstance(chosen, Box) and isinstance(f.space, Box)
+    if chosen.n != f.space.n or not (boxes or chosen == f.space):
+        raise ValueError(f"the space {chosen!r:.80} does not fit {f!r}")
+    return chosen
+
+
+def native(f: Callable, space: Domain) -> Native | None:
     """The route by which kernels call `f` without Python, if there is one."""
     if isinstance(f, Problem):
         return f.native()
@@ -49,48 +66,38 @@ def _jitted(f: Callable) -> Native:
         ) from error
 
 
-def caller(f: Callable, space: Space, vectorized: bool, workers: int | Callable) -> Caller:
+def caller(f: Callable, space: Domain, vectorized: bool, workers: Workers | None) -> Caller:
     """A function from rows of points to their values, which calls `f` as late as it can."""
-    if workers != 1:
-        if vectorized:
-            raise ValueError("choose either vectorized=True or workers, not both")
-        spread = workers if callable(workers) else _pool(whole("workers", workers, least=-1))
-        return lambda points: map(number, spread(f, [space.decode(point) for point in points]))
-    if isinstance(f, Problem):
-        return lambda points: iter(f.values(points).tolist())
-    if vectorized:
-        return lambda points: _batch(f(space.decode(points)), len(points))
-    return lambda points: (number(f(space.decode(point))) for point in points)
+
+    def in_parallel(points: np.ndarray, may_start: Callable) -> Arrivals:
+        assert workers
+        for row, value in workers([space.decode(point) for point in points], may_start):
+            yield {row: number(value)}
+
+    def together(points: np.ndarray, may_start: Callable) -> Arrivals:
+        if may_start():
+            values = f.values(points) if isinstance(f, Problem) else f(space.decode(points))
+            yield dict(enumerate(_numbers(values, len(points))))
+
+    def in_turn(points: np.ndarray, may_start: Callable) -> Arrivals:
+        for row, point in enumerate(points):
+            if may_start():
+                yield {row: number(f(space.decode(point)))}
+
+    return in_parallel if workers else together if vectorized or isinstance(f, Problem) else in_turn
 
 
-def _pool(workers: int) -> Callable:
-    from joblib import Parallel, delayed
-
-    if workers == 0:
-        raise ValueError("workers must be a positive number, -1 for all cores, or a map function")
-
-    def spread(f: Callable, xs: list) -> Iterator:
-        if len(xs) == 1:
-            return map(f, xs)
-        return Parallel(workers, return_as="generator", max_nbytes=None)(map(delayed(f), xs))
-
-    return spread
+def with_arguments(f: Callable, args: Any) -> Callable:
+    """`f` with SciPy's `args` bound after the point."""
+    extra = args if isinstance(args, tuple) else (args,)
+    return (lambda x: f(x, *extra)) if extra else f
 
 
-def _batch(values: Any, count: int) -> Iterator[float]:
-    values = np.asarray(values)
+def _numbers(values: Any, count: int) -> list[float]:
+    values = np.asanyarray(values)
     if values.shape not in ((count,), (count, 1)):
         raise ValueError(
             f"a vectorized objective takes one point a row and returns one value for each: "
             f"{count} rows gave shape {values.shape}"
         )
-    return map(number, values.ravel().tolist())
-
-
-def name_of(f: Callable) -> str:
-    """The name that ties a journal to its objective. A partial's includes its plain arguments."""
-    if isinstance(f, partial):
-        given = [*enumerate(f.args), *sorted(f.keywords.items())]
-        plain = [f" {key}={value}" for key, value in given if isinstance(value, Number | str)]
-        return name_of(f.func) + "".join(plain)
-    return repr(f) if isinstance(f, Problem) else getattr(f, "__name__", type(f).__name__)
+    return [np.nan if value is None else number(value) for value in values.ravel().tolist()]

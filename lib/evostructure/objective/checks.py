@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 Seed = int | np.random.Generator | None
-T = TypeVar("T")
 
 
 def whole(name: str, value: Any, least: int = 1, most: int = 2**62) -> int:
     """`value` as an int between `least` and `most`. Whole floats, such as 1e6, count."""
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a whole number, not {value!r}")
-    if not float(value).is_integer():
+    if not (isinstance(value, int) or float(value).is_integer()):
         raise ValueError(f"{name} must be a whole number, not {value!r}")
     number = int(value)  # type: ignore[call-overload]
     if number < least:
@@ -24,6 +23,22 @@ def whole(name: str, value: Any, least: int = 1, most: int = 2**62) -> int:
     return number
 
 
+def floats(values: Any) -> np.ndarray:
+    """A column of numbers, with NaN for each that is missing."""
+    import pandas as pd
+
+    column = pd.Series(values)
+    if column.dtype.kind in "biuf":
+        return column.to_numpy(float, na_value=np.nan)
+    cells, numbers = column.tolist(), np.full(len(column), np.nan)
+    for row in np.flatnonzero(column.notna()):
+        try:
+            numbers[row] = float(cells[row])
+        except TypeError, ValueError, OverflowError:
+            raise ValueError(f"row {row} holds {cells[row]!r:.80}, not a number") from None
+    return numbers
+
+
 def check_options(owner: str, options: Iterable[str], known: Sequence[str]) -> None:
     if unknown := [name for name in options if name not in known]:
         raise TypeError(
@@ -31,7 +46,7 @@ def check_options(owner: str, options: Iterable[str], known: Sequence[str]) -> N
         )
 
 
-def lookup(kind: str, name: Any, table: Mapping[str, T]) -> T:
+def lookup[T](kind: str, name: Any, table: Mapping[str, T]) -> T:
     """The entry of `table` called `name`."""
     if not isinstance(name, str) or name not in table:
         raise ValueError(f"unknown {kind} {name!r}: choose from {', '.join(map(repr, table))}")

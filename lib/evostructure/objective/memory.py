@@ -7,7 +7,7 @@ point. Two of a million points collide with probability 3e-8.
 import numpy as np
 from numba import typeof
 
-from evostructure._jit import eight, helper, kernel
+from evostructure._jit import Pinned, eight, helper, kernel
 
 ENTRY = np.dtype([("key", np.uint64), ("fitness", np.float64)])  # a key of 0 marks a free entry
 TABLE = typeof(np.empty(0, ENTRY))
@@ -34,10 +34,46 @@ def entry_for(table: np.ndarray, key: np.uint64) -> np.void:
     return table[place]
 
 
-def enlarged(table: np.ndarray) -> np.ndarray:
-    larger = np.zeros(max(1024, 4 * len(table)), ENTRY)
-    _copy(table, larger)
-    return larger
+class Memory:
+    """The table, pinned for kernels. It has room for `room` points in all."""
+
+    def __init__(self) -> None:
+        self._table = Pinned(np.zeros(1024, ENTRY))
+
+    @property
+    def address(self) -> int:
+        return self._table.address
+
+    @property
+    def room(self) -> int:
+        return len(self._table.value) // 2
+
+    def reserve(self, count: int) -> None:
+        while self.room <= count:
+            larger = np.zeros(4 * len(self._table.value), ENTRY)
+            _copy(self._table.value, larger)
+            self._table = Pinned(larger)
+
+    def store(self, points: np.ndarray, fitness: np.ndarray) -> None:
+        _exchange(self._table.value, points, fitness)
+
+    def recall(self, points: np.ndarray) -> np.ndarray:
+        """The fitness of each row, or NaN."""
+        fitness = np.full(len(points), np.nan)
+        _exchange(self._table.value, points, fitness)
+        return fitness
+
+
+@kernel(_nrt=False)
+def _exchange(table: np.ndarray, points: np.ndarray, fitness: np.ndarray) -> None:
+    """Look up the rows whose fitness is NaN, and store the others."""
+    for row in range(len(points)):
+        key = key_of(points[row])
+        entry = entry_for(table, key)
+        if not np.isnan(fitness[row]):
+            entry.key, entry.fitness = key, fitness[row]
+        elif entry.key:
+            fitness[row] = entry.fitness
 
 
 @kernel(_nrt=False)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evostructure.objective.spaces import Bits, Space
+from evostructure.objective.spaces import Bits, Domain
 
 
 class Native(NamedTuple):
@@ -17,12 +17,9 @@ class Native(NamedTuple):
 
 
 class Problem(ABC):
-    """A benchmark function that knows its space. Call it on one point, or on one point a row.
+    """A benchmark function that knows its space. Call it on one point, or on one point a row."""
 
-    Its `repr` names the instance, and a journal is tied to it.
-    """
-
-    space: Space
+    space: Domain
 
     @property
     @abstractmethod

@@ -7,6 +7,7 @@ always maximises.
 from typing import Any
 
 import numpy as np
+from numba import typeof
 
 from evostructure._jit import call_native, call_python, helper, kernel, load
 from evostructure.objective.memory import TABLE, entry_for, key_of
@@ -19,6 +20,8 @@ TALLY = np.dtype(
         ("on_best", np.intp),  # Python hooks
         ("on_poll", np.intp),
         ("memory", np.intp),  # a pinned table of the points seen, or 0
+        ("log", np.intp),  # pinned rows for the points and values not yet in the archive, or 0
+        ("logged", np.int64),
         ("next_poll", np.int64),
         ("nfev", np.int64),
         ("budget", np.int64),
@@ -26,9 +29,11 @@ TALLY = np.dtype(
         ("best", np.float64),  # a fitness; NaN until a value is seen
         ("target", np.float64),  # a fitness; NaN for none
         ("stopped", np.bool_),
+        ("hosted", np.bool_),  # `data` does all the bookkeeping, and returns a fitness
     ],
     align=True,
 )
+LOG = typeof((np.empty((0, 0), np.uint8), np.empty(0)))
 LOWEST = -np.finfo(np.float64).max
 
 
@@ -43,6 +48,8 @@ def evaluate(tally: Tally, genes: np.ndarray) -> float:
             return entry.fitness
     if tally.stopped:
         return -np.inf
+    if tally.hosted:
+        return call_python(tally.data, genes)
     tally.nfev += 1
     if tally.function:
         value = call_native(tally.function, genes, tally.data)
@@ -51,20 +58,20 @@ def evaluate(tally: Tally, genes: np.ndarray) -> float:
     fitness = -np.inf if np.isnan(value) else max(tally.sign * value, LOWEST)
     if tally.memory:
         entry.key, entry.fitness = key, fitness
-    record(tally, genes, value)
+    if tally.log:
+        points, values = load(tally.log, LOG)
+        row = points[tally.logged]
+        for locus in range(len(genes)):
+            row[locus] = genes[locus]
+        values[tally.logged] = value
+        tally.logged += 1
+    if not tally.sign * value <= tally.best and not np.isnan(value):
+        tally.best = tally.sign * value
+        call_python(tally.on_best, genes)
+    if tally.nfev >= tally.next_poll:  # Python's turn, for Ctrl-C, progress and the callback
+        call_python(tally.on_poll, genes)
     settle(tally)
     return fitness
-
-
-@kernel(_nrt=False)
-def record(tally: Tally, point: np.ndarray, value: float) -> None:
-    """Keep the best point, and give Python its turn for Ctrl-C, progress and the callback."""
-    fitness = tally.sign * value
-    if not fitness <= tally.best and not np.isnan(fitness):
-        tally.best = fitness
-        call_python(tally.on_best, point)
-    if tally.nfev >= tally.next_poll:
-        call_python(tally.on_poll, point)
 
 
 @helper
@@ -72,3 +79,8 @@ def settle(tally: Tally) -> None:
     """Stop the run if its budget is spent or its target reached."""
     if tally["nfev"] >= tally["budget"] or tally["best"] >= tally["target"]:
         tally["stopped"] = True
+
+
+def fitness_of(values: np.ndarray, sign: int) -> np.ndarray:
+    """What `evaluate` returns for these values."""
+    return np.where(np.isnan(values), -np.inf, np.maximum(sign * values, LOWEST))

@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 
 from evostructure._jit import kernel, load
 from evostructure.objective.checks import Seed, whole
-from evostructure.objective.spaces import MOST_OPTIONS
+from evostructure.objective.variables import MOST_OPTIONS
 from evostructure.problems.choices import ChoiceProblem
 
 LARGEST_SOLVED = 100

@@ -13,8 +13,9 @@ from evostructure.grammar.inference import infer_rules
 from evostructure.grammar.rules import Sets
 from evostructure.objective.checks import lookup, whole
 from evostructure.objective.evaluator import Evaluator
-from evostructure.objective.spaces import MOST_OPTIONS, Discrete
+from evostructure.objective.spaces import Domain
 from evostructure.objective.tally import Tally, evaluate
+from evostructure.objective.variables import MOST_OPTIONS
 from evostructure.search.moves.climbing import Climber, Population, draw_next
 from evostructure.search.moves.mixing import Moves, moves_each, smallest_first
 
@@ -22,7 +23,7 @@ from evostructure.search.moves.mixing import Moves, moves_each, smallest_first
 class Repair:
     """`kind` is "tour", "permutation", or groups of variables that must take different options."""
 
-    def __init__(self, space: Discrete, kind: Any) -> None:
+    def __init__(self, space: Domain, kind: Any) -> None:
         self.sizes, self.is_tour = space.sizes, False
         if isinstance(kind, str):
             self.is_tour = lookup("repair", kind, {"tour": True, "permutation": False})
@@ -86,7 +87,7 @@ class Repair:
         return genes[rows, (first + step * np.arange(n)) % n]
 
 
-def _groups(space: Discrete, given: Any) -> list[list[int]]:
+def _groups(space: Domain, given: Any) -> list[list[int]]:
     if not np.iterable(given) or not all(map(np.iterable, given := list(given))):
         raise TypeError(
             f'repair must be "tour", "permutation" or lists of variables, not {given!r:.80}'

@@ -1,0 +1,158 @@
+"""Finding points that meet the constraints, without calling the objective."""
+
+import numpy as np
+from scipy.linalg import block_diag
+from scipy.optimize import Bounds, LinearConstraint, milp, minimize
+
+from evostructure.objective.constraints import Constraints
+
+SWEEPS = 30  # of projection onto each linear constraint in turn
+PATIENCE = 8  # random changes for each discrete variable, in a search for a feasible point
+DRAWS = 8  # rounds of random points, each twice the last, before a sample comes back short
+SOLVES = 32  # the most failed solves of the nonlinear constraints in one call
+
+
+def repair(constraints: Constraints, points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A feasible point near each row, less the rows for which none was found."""
+    if not constraints:
+        return points
+    points = project(constraints, points)
+    violation = constraints.violation(points)
+    _descend(constraints, points, violation, rng)
+    failures = 0
+    if not constraints.space.sizes.all():
+        for row in np.flatnonzero(violation):
+            if failures < SOLVES:
+                points[row] = _nearest(constraints, points[row])
+                violation[row] = constraints.violation(points[row : row + 1])[0]
+                failures += violation[row] > 0
+    return points[violation == 0]
+
+
+def sample(constraints: Constraints, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Up to `count` random feasible points. None at all means that none could be found."""
+    space = constraints.space
+    found = space.sample(0, rng)
+    for draw in range(DRAWS):
+        missing = count - len(found)
+        if missing <= 0:
+            break
+        points = space.sample(missing << draw, rng)
+        feasible = constraints.feasible(points)
+        if not feasible.any() and (draw >= DRAWS // 2 or constraints.excess(points).any(1).all()):
+            solved = _solve_linear(constraints, points[0])
+            if not len(solved):
+                break
+            points = np.vstack([points[: missing + draw], solved])
+            found = np.vstack([found, repair(constraints, points, rng)])
+        else:
+            found = np.vstack([found, points[feasible]])
+    return found[:count]
+
+
+def project(constraints: Constraints, points: np.ndarray) -> np.ndarray:
+    """The points, with their real variables moved onto the linear constraints if they can be."""
+    space, points = constraints.space, points.copy()
+    lower, upper = constraints.numbers(np.array([space.lower, space.upper]))
+    reach = np.where(space.sizes, 0, upper - lower) ** 2
+    moving = np.flatnonzero(reach * constraints.A.any(axis=0))
+    for _ in range(SWEEPS if len(moving) else 0):
+        rows = np.flatnonzero(constraints.excess(points).any(axis=1))
+        if not len(rows):
+            break
+        values = constraints.numbers(points[rows])
+        for weights, low, high in zip(constraints.A, constraints.low, constraints.high):
+            sums = values @ weights
+            excess = (sums - np.clip(sums, low, high))[:, None]
+            free = np.where(excess * weights > 0, values > lower, values < upper)
+            direction = free * reach * weights
+            slope = (direction @ weights)[:, None]
+            values -= direction * np.divide(excess, slope, np.zeros_like(slope), where=slope > 0)
+            values[:, moving] = np.clip(values, lower, upper)[:, moving]
+        points[np.ix_(rows, moving)] = _coordinates(constraints, values)[:, moving]
+    return points
+
+
+def _coordinates(constraints: Constraints, values: np.ndarray) -> np.ndarray:
+    values[:, constraints.logs] = np.log(values[:, constraints.logs])
+    return np.clip(values, constraints.space.lower, constraints.space.upper)
+
+
+def _descend(
+    constraints: Constraints, points: np.ndarray, violation: np.ndarray, rng: np.random.Generator
+) -> None:
+    """Redraw one discrete variable of each infeasible point, and keep what does no harm."""
+    space = constraints.space
+    involved = bool(constraints.nonlinear) | constraints.A.any(axis=0)
+    discrete = np.flatnonzero((space.sizes > 1) & involved)
+    for _ in range(PATIENCE * len(discrete) + 32 * bool(len(discrete))):
+        if not len(rows := np.flatnonzero(violation)):
+            return
+        trials, changed = points[rows], rng.choice(discrete, len(rows))
+        trials[range(len(rows)), changed] = space.lower[changed] + rng.integers(
+            space.sizes[changed]
+        )
+        trials = project(constraints, trials)
+        after = constraints.violation(trials)
+        kept = after <= violation[rows]
+        points[rows[kept]], violation[rows[kept]] = trials[kept], after[kept]
+
+
+def _nearest(constraints: Constraints, point: np.ndarray) -> np.ndarray:
+    """The feasible point that moves the real variables least, by SLSQP."""
+    space = constraints.space
+    real = space.sizes == 0
+    start = space.to_unit(point)
+    finite = np.isfinite(np.append(constraints.low, constraints.high))
+
+    def placed(unit: np.ndarray) -> np.ndarray:
+        whole = start.copy()
+        whole[real] = unit
+        return np.where(real, space.from_unit(whole), point)
+
+    def slack(unit: np.ndarray) -> np.ndarray:
+        sums = constraints.numbers(placed(unit)[None])[0] @ constraints.A.T
+        linear = np.append(sums - constraints.low, constraints.high - sums)[finite]
+        return np.append(linear, constraints.slack(placed(unit)))
+
+    solution = minimize(
+        lambda unit: (((unit - start[real]) ** 2).sum() / 2, unit - start[real]),
+        start[real],
+        jac=True,
+        method="SLSQP",
+        bounds=Bounds(0, 1),
+        constraints={"type": "ineq", "fun": slack},
+        options={"ftol": 1e-12, "maxiter": 50},
+    )
+    return project(constraints, placed(np.nan_to_num(solution.x))[None])[0]
+
+
+def _solve_linear(constraints: Constraints, point: np.ndarray) -> np.ndarray:
+    """A row that meets the linear constraints, or no row if there is none. Options are one-hot."""
+    space, options = constraints.space, constraints.options
+    if not len(constraints.A):
+        return point[None]
+    plain = np.flatnonzero(space.ordered)
+    lower, upper = constraints.numbers(np.array([space.lower, space.upper]))[:, plain]
+    weights = [
+        constraints.A[:, plain],
+        *(np.outer(constraints.A[:, i], options[i]) for i in options),
+    ]
+    one_each = block_diag(np.empty((0, len(plain))), *map(np.ones_like, options.values()))
+    hot = np.ones(one_each.shape[1] - len(plain))
+    solution = milp(
+        np.zeros(one_each.shape[1]),
+        integrality=np.append(space.sizes[plain] > 0, hot),
+        bounds=Bounds(np.append(lower, 0 * hot), np.append(upper, hot)),
+        constraints=[
+            LinearConstraint(np.hstack(weights), constraints.low, constraints.high),
+            LinearConstraint(one_each, 1, 1),
+        ],
+    ).x
+    if solution is None:
+        return point[None][:0]
+    values = constraints.numbers(point[None])
+    values[0, plain] = np.clip(solution[: len(plain)], lower, upper)
+    values[0, list(options)] = [solution[row > 0].argmax() for row in one_each]
+    values = np.where(space.sizes, np.round(values), _coordinates(constraints, values.copy()))
+    return values.astype(space.dtype)
