@@ -7,7 +7,7 @@ import numpy as np
 
 from evostructure.learning.real.probe import Probe, Variables, members, union
 from evostructure.learning.real.survey import Survey
-from evostructure.learning.structure import check_size
+from evostructure.learning.structure import Structure
 from evostructure.objective.evaluator import Evaluator, Stop
 from evostructure.search.auto.real.block import Block
 from evostructure.search.auto.real.lone import search_lone
@@ -15,16 +15,37 @@ from evostructure.search.auto.real.opening import Opening
 from evostructure.search.auto.real.portfolio import restarts, search_group
 
 
+def suits(evaluator: Evaluator) -> bool:
+    """Whether this search beats the Proposer alone."""
+    return evaluator.space.is_real and not evaluator.constraints
+
+
+class RealSearch:
+    """Minimises each group of interacting variables by itself, with the method that suits it."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._survey = Survey(evaluator)
+
+    def turns(self) -> Iterator[None]:
+        with np.errstate(all="ignore"):
+            if len(self._survey.free):
+                _search(self._survey)
+            self._survey.gauge(self._survey.gauge.evaluator.space.lower[None])
+        raise Stop
+        yield
+
+    def structure(self) -> Structure:
+        return self._survey.structure()
+
+    def answer(self) -> np.ndarray | None:
+        return None
+
+
 def auto(evaluator: Evaluator) -> dict:
-    """Minimise each group of interacting variables by itself, with the method that suits it."""
-    check_size(evaluator.space.n)
-    survey = Survey(evaluator)
-    with suppress(Stop), np.errstate(all="ignore"):
-        if len(survey.free):
-            _search(survey)
-        else:
-            survey.gauge(evaluator.space.lower[None])
-    return {"structure": survey.structure()}
+    search = RealSearch(evaluator)
+    with suppress(Stop):
+        next(search.turns())
+    return {"structure": search.structure()}
 
 
 def _search(survey: Survey) -> None:
