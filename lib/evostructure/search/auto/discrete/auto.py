@@ -8,7 +8,7 @@ import numpy as np
 from evostructure.learning.discrete.describe import structure_of
 from evostructure.learning.discrete.learner import Learner
 from evostructure.learning.discrete.warp import additive_scale
-from evostructure.learning.structure import check_size
+from evostructure.learning.structure import Structure
 from evostructure.objective.evaluator import Evaluator, Stop
 from evostructure.search.auto.discrete.annealing import best_point
 from evostructure.search.auto.discrete.growth import grow
@@ -23,16 +23,29 @@ SWEEPS = 64  # of model search, for each test point that the model has predicted
 REWARD = 40  # evaluations a variable, at most, by which an improvement puts a search ahead
 
 
-def auto(evaluator: Evaluator) -> dict:
+def suits(evaluator: Evaluator) -> bool:
+    """Whether the budget is large enough for this search to beat the surrogate alone."""
+    space = evaluator.space
+    if not space.is_discrete or evaluator.constraints:
+        return False
+    return evaluator.remaining > max(400, 10 * int((space.sizes - 1).sum()))
+
+
+class DiscreteSearch:
     """Climb, learn a model around the top, and search by ranks while in doubt and once done."""
-    check_size(evaluator.space.n)
-    evaluator.remember()
-    base = _local_optimum(evaluator)
-    plain = learner = Learner(evaluator, base)
-    with suppress(Stop):
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator = evaluator
+        self._plain = Learner(evaluator, evaluator.space.sample(1, evaluator.rng)[0])
+
+    def turns(self) -> Iterator[None]:
+        evaluator = self.evaluator
+        evaluator.remember()
+        base = _local_optimum(evaluator)
+        self._plain = plain = learner = Learner(evaluator, base)
         modelled = _search_by_model(plain)
         while evaluator.remaining and not plain.confirmed and plain.doubt() <= 0:
-            next(modelled)
+            yield next(modelled)
         if plain.doubt() > 0 and (rescaled := additive_scale(evaluator, base)):
             learner = Learner(evaluator, *rescaled)
             modelled = _search_by_model(learner)
@@ -45,8 +58,23 @@ def auto(evaluator: Evaluator) -> dict:
                 spent_on_ranks += evaluator.nfev - before
             if learner.confirmed or learner.doubt() <= spent_on_ranks:
                 next(modelled)
+            yield
         plain.finish()  # free, if every point has been tried
-    return {"structure": structure_of(plain)}
+        raise Stop
+
+    def structure(self) -> Structure:
+        return structure_of(self._plain)
+
+    def answer(self) -> np.ndarray | None:
+        return self.evaluator.best
+
+
+def auto(evaluator: Evaluator) -> dict:
+    search = DiscreteSearch(evaluator)
+    with suppress(Stop):
+        for _ in search.turns():
+            pass
+    return {"structure": search.structure()}
 
 
 def _local_optimum(evaluator: Evaluator) -> np.ndarray:
