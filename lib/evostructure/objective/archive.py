@@ -100,6 +100,12 @@ class Archive:
             scatter = np.bincount(group, (offsets - shifts[group]) ** 2)
         return Distinct(rows, costs[start] + shifts, counts, scatter)
 
+    def leaders(self) -> np.ndarray:
+        """A row for each feasible point with a finite cost, by the mean of its costs."""
+        distinct = self.distinct()
+        rows = distinct.rows[np.argsort(distinct.costs, kind="stable")]
+        return rows[self.feasible[rows]]
+
     def is_new(self, points: np.ndarray) -> np.ndarray:
         """Whether each point differs from all that are recorded, pending or in an earlier row."""
         self._index()

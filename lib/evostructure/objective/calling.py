@@ -28,6 +28,8 @@ def number(value: Any) -> float:
         item = np.asarray(value).item()
         if not isinstance(item, str | bytes):
             return float(item)
+    except OverflowError:
+        raise ValueError("the objective returned a number too large for a float") from None
     except TypeError, ValueError:
         pass
     raise TypeError(f"the objective must return one real number, not {reprlib.repr(value)}")

@@ -54,8 +54,9 @@ class Memory:
             _copy(self._table.value, larger)
             self._table = Pinned(larger)
 
-    def store(self, points: np.ndarray, fitness: np.ndarray) -> None:
-        _exchange(self._table.value, points, fitness)
+    def store(self, points: np.ndarray, fitness: np.ndarray) -> int:
+        """Return how many of the rows were new."""
+        return _exchange(self._table.value, points, fitness)
 
     def recall(self, points: np.ndarray) -> np.ndarray:
         """The fitness of each row, or NaN."""
@@ -65,15 +66,18 @@ class Memory:
 
 
 @kernel(_nrt=False)
-def _exchange(table: np.ndarray, points: np.ndarray, fitness: np.ndarray) -> None:
-    """Look up the rows whose fitness is NaN, and store the others."""
+def _exchange(table: np.ndarray, points: np.ndarray, fitness: np.ndarray) -> int:
+    """Look up the rows whose fitness is NaN, store the others, and count those that were new."""
+    new = 0
     for row in range(len(points)):
         key = key_of(points[row])
         entry = entry_for(table, key)
         if not np.isnan(fitness[row]):
+            new += entry.key == 0
             entry.key, entry.fitness = key, fitness[row]
         elif entry.key:
             fitness[row] = entry.fitness
+    return new
 
 
 @kernel(_nrt=False)

@@ -22,6 +22,7 @@ TALLY = np.dtype(
         ("memory", np.intp),  # a pinned table of the points seen, or 0
         ("log", np.intp),  # pinned rows for the points and values not yet in the archive, or 0
         ("logged", np.int64),
+        ("untried", np.float64),  # the points of the space that the memory lacks
         ("next_poll", np.int64),
         ("nfev", np.int64),
         ("budget", np.int64),
@@ -58,6 +59,7 @@ def evaluate(tally: Tally, genes: np.ndarray) -> float:
     fitness = -np.inf if np.isnan(value) else max(tally.sign * value, LOWEST)
     if tally.memory:
         entry.key, entry.fitness = key, fitness
+        tally.untried -= 1
     if tally.log:
         points, values = load(tally.log, LOG)
         row = points[tally.logged]
@@ -76,8 +78,9 @@ def evaluate(tally: Tally, genes: np.ndarray) -> float:
 
 @helper
 def settle(tally: Tally) -> None:
-    """Stop the run if its budget is spent or its target reached."""
-    if tally["nfev"] >= tally["budget"] or tally["best"] >= tally["target"]:
+    """Stop the run if its budget is spent, its target reached, or every point tried."""
+    spent = tally["nfev"] >= tally["budget"] or tally["untried"] == 0
+    if spent or tally["best"] >= tally["target"]:
         tally["stopped"] = True
 
 

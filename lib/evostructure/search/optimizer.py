@@ -18,9 +18,12 @@ from evostructure.objective.pending import still_pending
 from evostructure.objective.result import Result
 from evostructure.objective.spaces import as_space
 from evostructure.objective.tables import read_results
+from evostructure.search.auto.noise import estimate, first_repeat, is_noisy, repeats_owed
 from evostructure.search.auto.proposer import Proposer
 
 LARGEST_PLATE = 10_000
+REPEAT_EVERY = 8  # under noise, one point in so many is a repeat
+USUAL_BUDGET = 100  # assumed, where none is given
 
 
 class Optimizer:
@@ -55,7 +58,7 @@ class Optimizer:
             raise TypeError(f"maximize must be True or False, not {maximize!r}")
         self.space = as_space(space)
         check_size(self.space.n)
-        budget = None if budget is None else whole("budget", budget)
+        self._budget = budget = None if budget is None else whole("budget", budget)
         sign = 1 if maximize else -1
         self._archive = Archive(self.space, sign, Constraints(self.space, constraints))
         self._path = None if journal is None else Path(journal).resolve()
@@ -84,7 +87,12 @@ class Optimizer:
         """
         n, archive = whole("n", n, most=LARGEST_PLATE), self._archive
         with self._journal() as file:
-            points = self._proposer.propose(n)
+            repeats = self._repeats(n)
+            points = (
+                np.vstack([repeats, self._proposer.propose(n - len(repeats))])
+                if n > len(repeats)
+                else repeats
+            )
             taken = {*keys(points), *keys(archive.pending)}
             for row in archive.ranking() if len(points) < n else ():
                 point = archive.points[row : row + 1]
@@ -124,8 +132,11 @@ class Optimizer:
         fields: dict = {"x": None, "fun": np.nan, "fun_se": 0.0, "nfev": archive.added}
         message = "Nothing has been told yet."
         if len(ranking := archive.ranking()):
-            fields["x"] = self.space.decode(archive.points[ranking[0]])
-            fields["fun"] = float(archive.values[ranking[0]])
+            point, cost, error = archive.points[ranking[0]], archive.costs[ranking[0]], 0.0
+            if is_noisy(archive):
+                point, cost, error = estimate(archive)
+            fields |= {"x": self.space.decode(point), "fun": float(-archive.sign * cost)}
+            fields["fun_se"] = float(error)
             message = f"The best so far, with {len(archive.pending)} points pending."
         elif len(archive):
             message = "Every experiment failed, or broke the constraints."
@@ -137,6 +148,19 @@ class Optimizer:
     def __repr__(self) -> str:
         told, pending = self._archive.added, len(self._archive.pending)
         return f"<Optimizer: {self.space.n} variables, {told} told, {pending} pending>"
+
+    def _repeats(self, n: int) -> np.ndarray:
+        """The best points again: a share of each plate under noise, or one to look for noise."""
+        archive, asked = self._archive, self._archive.added + len(self._archive.pending)
+        count = 0
+        if is_noisy(archive):
+            count = (asked + n) // REPEAT_EVERY - asked // REPEAT_EVERY
+        elif archive.added >= first_repeat(self._budget or USUAL_BUDGET):
+            count = min(1, repeats_owed(archive, archive.added))
+        if not count:
+            return archive.points[:0]
+        leaders = archive.points[archive.leaders()[:count]]
+        return leaders[[key not in keys(archive.pending) for key in keys(leaders)]]
 
     @contextmanager
     def _journal(self) -> Iterator[Journal | None]:

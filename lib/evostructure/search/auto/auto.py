@@ -1,30 +1,50 @@
 """The default method: it gives the evaluations to the search that suits the space and budget."""
 
-from contextlib import suppress
+from collections.abc import Iterator
 
-from evostructure.learning.structure import check_size
-from evostructure.objective.evaluator import Evaluator, Stop
+import numpy as np
+
+from evostructure.learning.structure import Structure, check_size
+from evostructure.objective.evaluator import Evaluator
+from evostructure.search.auto.noise import Referee, Search
 from evostructure.search.auto.proposer import Proposer
 
 
-def auto(evaluator: Evaluator) -> dict:
-    space = evaluator.space
-    check_size(space.n)
-    if evaluator.remaining and not evaluator.constraints:
-        if space.is_discrete:
-            from evostructure.search.auto.discrete.auto import auto as search
+class ProposerSearch:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator, archive = evaluator, evaluator.archive
+        self.proposer = Proposer(archive, archive.added + evaluator.remaining, evaluator.rng)
 
-            return search(evaluator)
-        if space.is_real:
-            from evostructure.search.auto.real.auto import auto as search
-
-            return search(evaluator)
-    archive = evaluator.archive
-    proposer = Proposer(archive, archive.added + evaluator.remaining, evaluator.rng)
-    with suppress(Stop):
-        while evaluator.remaining:
-            points = proposer.propose(min(evaluator.batch, evaluator.remaining))
-            if not len(points):
-                evaluator.stop("Tried every point.")
+    def turns(self) -> Iterator[None]:
+        evaluator = self.evaluator
+        while len(points := self.proposer.propose(min(evaluator.batch, evaluator.remaining))):
             evaluator.values(points)
-    return {"structure": proposer.structure()}
+            yield
+
+    def answer(self) -> np.ndarray | None:
+        return None
+
+    def structure(self) -> Structure:
+        return self.proposer.structure()
+
+
+def auto(evaluator: Evaluator) -> dict:
+    check_size(evaluator.space.n)
+    search = _search_for(evaluator)
+    Referee(evaluator, search).run()
+    return {"structure": search.structure()}
+
+
+def _search_for(evaluator: Evaluator) -> Search:
+    """Each search is imported only if the space is of its kind."""
+    if evaluator.remaining and evaluator.space.is_discrete and not evaluator.constraints:
+        from evostructure.search.auto.discrete import auto as discrete
+
+        if discrete.suits(evaluator):
+            return discrete.DiscreteSearch(evaluator)
+    if evaluator.remaining and evaluator.space.is_real:
+        from evostructure.search.auto.real import auto as real
+
+        if real.suits(evaluator):
+            return real.RealSearch(evaluator)
+    return ProposerSearch(evaluator)
