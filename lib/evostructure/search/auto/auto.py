@@ -1,31 +1,9 @@
 """The default method: it gives the evaluations to the search that suits the space and budget."""
 
-from collections.abc import Iterator
-
-import numpy as np
-
-from evostructure.learning.structure import Structure, check_size
+from evostructure.learning.structure import check_size
 from evostructure.objective.evaluator import Evaluator
 from evostructure.search.auto.noise import Referee, Search
-from evostructure.search.auto.proposer import Proposer
-
-
-class ProposerSearch:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator, archive = evaluator, evaluator.archive
-        self.proposer = Proposer(archive, archive.added + evaluator.remaining, evaluator.rng)
-
-    def turns(self) -> Iterator[None]:
-        evaluator = self.evaluator
-        while len(points := self.proposer.propose(min(evaluator.batch, evaluator.remaining))):
-            evaluator.values(points)
-            yield
-
-    def answer(self) -> np.ndarray | None:
-        return None
-
-    def structure(self) -> Structure:
-        return self.proposer.structure()
+from evostructure.search.auto.proposer import ProposerSearch
 
 
 def auto(evaluator: Evaluator) -> dict:

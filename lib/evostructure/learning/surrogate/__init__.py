@@ -1,0 +1,1 @@
+"""A probabilistic model of the archive, over any space."""
