@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from evostructure.grammar.rules import Sets
+from evostructure.plots.labels import abridge
 
 LONGEST_PATTERN = 100
 
@@ -106,6 +107,11 @@ class Alphabet:
         if not self.is_table or self.is_frame or len(self.names) > LONGEST_PATTERN:
             return False
         return all(len(text) == 1 and text != "*" for text in map(str, self.values.tolist()))
+
+    def abridged(self, width: int) -> Alphabet:
+        """For display, with long names and values made shorter but kept distinct."""
+        names = abridge(self.names, width) if self.is_frame else self.names
+        return replace(self, names=names, values=objects(abridge(self.values.tolist(), width)))
 
     def text(self, terminals: Sequence[int], patterns: bool = True) -> str:
         if not self.is_table:

@@ -10,7 +10,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evostructure.grammar.model import infer_grammar
 from evostructure.grammar.reading import is_pandas, read
+from evostructure.objective.alignment import check_row_order
 from evostructure.objective.checks import whole
+from evostructure.plots.meter import metered, report
 
 
 class GrammarClassifier(ClassifierMixin, BaseEstimator):
@@ -38,16 +40,18 @@ class GrammarClassifier(ClassifierMixin, BaseEstimator):
         self.n_grammars, self.random_state = n_grammars, random_state
 
     def fit(self, X: Any, y: Any) -> Self:
+        check_row_order(X, y)
         X, y = self._validated(X, y=y)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         read(X)  # one class alone may not show a continuous column
         copies = range(whole("n_grammars", self.n_grammars))
         rng = np.random.default_rng(self.random_state)
-        self.grammars_ = [
-            [infer_grammar(X[labels == label], rng=rng) for _ in copies]
-            for label in range(len(self.classes_))
-        ]
+        self.grammars_ = []
+        with metered("Inferring grammars"):
+            for label in range(len(self.classes_)):
+                report(label / len(self.classes_))
+                self.grammars_.append([infer_grammar(X[labels == label], rng=rng) for _ in copies])
         return self
 
     def distances(self, X: Any) -> np.ndarray:
@@ -64,6 +68,10 @@ class GrammarClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.categorical = tags.input_tags.string = True
         return tags
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        check_row_order(X, y)
+        return super().score(X, y, sample_weight)
 
     def _validated(self, X: Any, **given: Any) -> tuple[Any, Any]:
         """X and y after scikit-learn's checks, which must not cast mixed columns to one dtype."""

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SHOWN = 12  # rules of each kind in a display
-WIDEST = 110  # characters in a cell
+WIDEST, LONGEST_NAME = 110, 40  # characters in a cell, and in a name or value
 
 
 def prominent(rules: Rules, most: int) -> np.ndarray:
@@ -68,6 +68,7 @@ def schema_table(
 def html(rules: Rules, alphabet: Alphabet, summary: str) -> str:
     import pandas as pd
 
+    alphabet = alphabet.abridged(LONGEST_NAME)
     first = range(min(len(rules.genotypes), SHOWN))
     genotypes = pd.DataFrame(
         {"rule": {f"g{i}": rule_text(rules, alphabet, rules.genotypes[i]) for i in first}}

@@ -1,12 +1,14 @@
 """Offline inference (Cox 2015, Algorithm 2): replace the most frequent pair until none recurs."""
 
 from collections.abc import Callable
+from math import log
 
 import numpy as np
 
 from evostructure.grammar.bitsets import Bitsets, replace_in_bitsets
 from evostructure.grammar.lists import Lists, replace_in_lists
 from evostructure.grammar.rules import Rules, Sets
+from evostructure.plots.meter import report
 
 BAND = 0.8  # a band's lowest count, as a share of its highest
 MOST_PAIRS = 2**26  # listed at once, at 12 bytes each
@@ -24,11 +26,13 @@ def pair_rules(genotypes: Sets, terminals: int, rng: np.random.Generator) -> Rul
     rules = np.empty((len(support), 2), np.int32)
     seed = rng.bit_generator.random_raw(1)
     symbols, top = terminals, int(support.max(initial=0))
+    highest = top
 
     def descend(replace: Callable, index: Bitsets | Lists, lowest: int) -> None:
         nonlocal symbols, top
         pairs = np.empty((min(16 * total + terminals, 2**24), 3), np.int32)
         while top >= lowest:
+            report(1 - log(top) / log(highest))
             floor = max(int(BAND * top + 0.5), lowest)
             symbols, finished = replace(index, pairs, rules, symbols, floor, seed)
             if finished:

@@ -13,6 +13,7 @@ from evostructure.grammar.parsing import entropy, xlogx
 from evostructure.grammar.reading import read
 from evostructure.grammar.rules import Sets
 from evostructure.objective.checks import Seed, lookup, whole
+from evostructure.plots.meter import metered
 
 BASELINE_SYMBOLS = 200_000  # by default, in all the random populations together
 
@@ -47,6 +48,7 @@ def per_site_entropy(alleles: np.ndarray, rng: np.random.Generator) -> float:
 MODELS = {model.__name__: model for model in (schema_grammar, deflate, per_site_entropy)}
 
 
+@metered("Compressing")
 def pmic(
     population: Any,
     *,
@@ -119,6 +121,7 @@ def _random_sets(sizes: np.ndarray, terminals: int, rng: np.random.Generator) ->
     return Sets.of_sizes(sizes, np.concatenate(rows, dtype=np.int32)).sorted()
 
 
+@metered("Compressing")
 def mutual_information(a: Any, b: Any, *, relative: bool = False, rng: Seed = None) -> float:
     """The bits saved by compressing two populations together: K(A) + K(B) - K(AB).
 

@@ -14,6 +14,8 @@ from evostructure.grammar.inference import infer_rules
 from evostructure.grammar.reading import MOST_SYMBOLS, is_pandas, read, row_type
 from evostructure.grammar.rules import Rules, Sets
 from evostructure.objective.checks import Seed, lookup, whole
+from evostructure.plots.labels import counted
+from evostructure.plots.meter import metered
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,8 +41,9 @@ def infer_grammar(population: Any, *, method: str = "offline", rng: Seed = None)
     ['1110001', '1101101']
     """
     infer = lookup("method", method, {"offline": infer_rules, "online": _infer_online})
-    individuals, alphabet = read(population)
-    return Grammar(infer(individuals, len(alphabet), np.random.default_rng(rng)), alphabet)
+    with metered("Inferring a grammar"):
+        individuals, alphabet = read(population)
+        return Grammar(infer(individuals, len(alphabet), np.random.default_rng(rng)), alphabet)
 
 
 def _infer_online(individuals: Sets, terminals: int, _: np.random.Generator) -> Rules:
@@ -110,7 +113,8 @@ class Grammar:
         """Take in a row, or several, by online inference. Changes and returns the grammar."""
         individuals, theirs = read(self._one(rows) if self._is_one(rows) else rows)
         alphabet, numbers = self.alphabet.merge(theirs)
-        self.rules = online.extend(self.rules, individuals.renamed(numbers), len(alphabet))
+        with metered("Adding to the grammar"):
+            self.rules = online.extend(self.rules, individuals.renamed(numbers), len(alphabet))
         self.alphabet = alphabet
         if self._index is not None:
             self._index = _longer(self._index, theirs.form.index, len(individuals))
@@ -132,7 +136,9 @@ class Grammar:
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each schema: its rule, its yield, its order, and the individuals using it."""
-        return display.schema_table(self.rules, self.alphabet)
+        from evostructure.plots.frames import verbatim
+
+        return verbatim(display.schema_table(self.rules, self.alphabet))
 
     def plot(self) -> Figure:
         """Draw the Hasse diagram and the schema map of the schemata that cover the most."""
@@ -143,9 +149,11 @@ class Grammar:
         return plot_grammar(partial(diagram, *parts), schema_map(*parts), len(self.rules.schemata))
 
     def __repr__(self) -> str:
+        rules, count = self.rules, len(self.rules.schemata)
         return (
-            f"<Grammar: {len(self.rules.genotypes)} individuals, {len(self.rules.schemata)} "
-            f"schemata, {self.rules.terminals} terminals, {self.entropy:.1f} bits>"
+            f"<Grammar: {counted(len(rules.genotypes), 'individual')}, "
+            f"{count:,} schema{'ta' * (count != 1)}, {counted(rules.terminals, 'terminal')}, "
+            f"{self.entropy:.1f} bits>"
         )
 
     def _repr_html_(self) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from evostructure._jit import kernel
 from evostructure.grammar.rules import Rules, Sets
+from evostructure.plots.meter import report
 
 GENOTYPE = 1
 MOST_WORK = 4 * 10**10  # new rows × symbols in the grammar: about 20 seconds
@@ -29,7 +30,9 @@ def extend(rules: Rules, individuals: Sets, terminals: int) -> Rules:
     table[:size] = cells
     held = np.zeros(2 * (symbols + len(individuals.symbols)), np.uint8)
     rule = np.empty(2 * individuals.sizes.max() + 1, np.uint32)
+    total = len(individuals.symbols)
     for start, end in pairwise(individuals.starts.tolist()):
+        report((start / (total or 1)) ** 2)  # each row scans the rules of those before it
         size, symbols = _add(
             table[:size], spare, individuals.symbols[start:end], symbols, held, rule
         )

@@ -20,7 +20,7 @@ def diagram(
 
     The individuals are shown too, if they are few or have no schemata.
     """
-    yields = rules.yields()
+    yields, alphabet = rules.yields(), alphabet.abridged(LABEL_WIDTH)
     names = {rules.terminals + i: f"s{i}" for i in prominent(rules, nodes).tolist()}
     bodies = {name: rules.schemata[symbol - rules.terminals] for symbol, name in names.items()}
     if len(rules.genotypes) <= MOST_INDIVIDUALS or not names:

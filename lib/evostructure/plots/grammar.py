@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -10,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from evostructure.plots.canvas import lettering, new_figure
 from evostructure.plots.hasse import BOX, Diagram, draw_hasse, layout
-from evostructure.plots.labels import shorten
+from evostructure.plots.labels import abridge
 
 MOST_NODES, MOST_ABREAST, MOST_LABELS = 20, 8.5, 40
 UNSPECIFIED, DARK = (0.78, 0.78, 0.78), (0.1, 0.1, 0.1)
@@ -27,13 +27,12 @@ def plot_grammar(
         x, y = np.vstack([*places.values(), *edges]).T
         if np.ptp(x) < MOST_ABREAST:
             break
-    lines = [label.split("\n") for label in labels.values()]
+    lines = [label.split("\n") for label in lettering(labels.values())[0]]
     node_width = 0.25 + 0.07 * max(len(line) for label in lines for line in label)
     heights = [0.4 + (y.max() + 1) * (0.4 + 0.14 * max(map(len, lines)))]
     if total:
         heights.append(1.3 + 0.13 * np.clip(len(schema_map), 10, MOST_LABELS))
-    figure = plt.figure(figsize=(max(7, node_width * (np.ptp(x) + 1) + 0.3), sum(heights)))
-    figure.set_layout_engine("constrained")
+    figure = new_figure(max(7, node_width * (np.ptp(x) + 1) + 0.3), sum(heights))
     panels = figure.subfigures(len(heights), height_ratios=heights, squeeze=False).ravel()
 
     ax = panels[0].subplots()
@@ -66,12 +65,13 @@ def draw_schema_map(ax: Axes, schema_map: pd.DataFrame) -> None:
     ax.grid(False)
     for axis, texts in ((ax.xaxis, schema_map.columns), (ax.yaxis, schema_map.index)):
         ticks = range(0, len(texts), -(-len(texts) // MOST_LABELS))
-        axis.set_ticks(ticks, [shorten(str(texts[i]), 24) for i in ticks], size=7, parse_math=False)
+        labels, font = lettering(abridge(texts, 24)[:: ticks.step])
+        axis.set_ticks(ticks, labels, size=7, **font)
     ax.vlines(np.arange(values.shape[1]) - 0.5, *ax.get_ylim(), colors="0.6", linewidths=0.4)
     ax.tick_params("x", labelrotation=90)
     ax.set(xlabel="Schema, by order", ylabel=schema_map.index.name)
     keys = [Patch(fc=colour, ec="0.4") for colour in [*map(palette.get, distinct), UNSPECIFIED]]
-    texts = [shorten(value, 16) for value in [*distinct, "unspecified"]]
+    texts, font = lettering(abridge([*distinct, "unspecified"], 16))
     legend = ax.legend(keys, texts, loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
     for text in legend.get_texts():
-        text.set_parse_math(False)
+        text.set(**font)

@@ -11,6 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from scipy.optimize import isotonic_regression
 
+from evostructure.plots.canvas import lettering
+
 SWEEPS = 8
 BEND = 0.15  # the width of an edge in a row that it crosses; a node has 1
 BOX = "#e3eef6"
@@ -83,7 +85,7 @@ def draw_hasse(
     colour: Callable = lambda _: BOX,
 ) -> None:
     places = draw_edges(ax, diagram, level)
-    font: dict[str, Any] = {"family": "monospace", "size": 8, "parse_math": False}
-    for node, (x, y) in places.items():
+    texts, font = lettering(map(label, places), "monospace")
+    for text, (node, (x, y)) in zip(texts, places.items()):
         box = {"boxstyle": "round,pad=0.25", "fc": colour(node), "ec": "0.45", "lw": 0.6}
-        ax.text(x, y, label(node), ha="center", va="center", bbox=box, in_layout=False, **font)
+        ax.text(x, y, text, ha="center", va="center", size=8, bbox=box, in_layout=False, **font)
