@@ -23,20 +23,17 @@ def whole(name: str, value: Any, least: int = 1, most: int = 2**62) -> int:
     return number
 
 
-def floats(values: Any) -> np.ndarray:
+def floats(cells: Iterable) -> np.ndarray:
     """A column of numbers, with NaN for each that is missing."""
-    import pandas as pd
-
-    column = pd.Series(values)
-    if column.dtype.kind in "biuf":
-        return column.to_numpy(float, na_value=np.nan)
-    cells, numbers = column.tolist(), np.full(len(column), np.nan)
-    for row in np.flatnonzero(column.notna()):
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
+        return cells.astype(float)
+    numbers = []
+    for row, cell in enumerate(cells):
         try:
-            numbers[row] = float(cells[row])
+            numbers.append(np.nan if cell is None or repr(cell) == "<NA>" else float(cell))
         except TypeError, ValueError, OverflowError:
-            raise ValueError(f"row {row} holds {cells[row]!r:.80}, not a number") from None
-    return numbers
+            raise ValueError(f"row {row} holds {cell!r:.80}, not a number") from None
+    return np.array(numbers)
 
 
 def check_options(owner: str, options: Iterable[str], known: Sequence[str]) -> None:

@@ -54,12 +54,16 @@ class Rows(NamedTuple):
 
 
 class Journal:
-    """An open journal. Nothing is written to it before `prepare`."""
+    """An open journal. Nothing is written to it before `prepare`.
 
-    def __init__(self, path: str | os.PathLike, space: Domain) -> None:
+    Every page of the file is checked, unless it is `known` from an earlier opening.
+    """
+
+    def __init__(self, path: str | os.PathLike, space: Domain, known: bool = False) -> None:
         self.path, self.space = Path(path).resolve(), space
         self._logs = [i for i, variable in enumerate(space.variables) if variable.log]
-        self._committed, self._flushing = -FLUSH, True
+        self._committed = -FLUSH
+        self._flushing: bool | None = None
         if not self.path.parent.is_dir():
             raise FileNotFoundError(f"the journal's folder, {self.path.parent}, does not exist")
         for place in filter(Path.exists, (self.path, self.path.parent)):
@@ -67,7 +71,7 @@ class Journal:
                 raise PermissionError(f"cannot write the journal {path}: {place} is read-only")
         with ExitStack() as stack, explained(self.path):
             self._database = stack.enter_context(closing(_connect(self.path)))
-            self.run = _run(self._database, self.path)
+            self.run = _run(self._database, self.path, known)
             self._check_space()
             self._stack = stack.pop_all()
 
@@ -119,7 +123,7 @@ class Journal:
             return
         with explained(self.path), database:
             if costly != self._flushing:
-                database.execute(f"PRAGMA synchronous = {'FULL' if costly else 'OFF'}")
+                database.execute(f"PRAGMA synchronous = {'NORMAL' if costly else 'OFF'}")
                 self._flushing = costly
             database.execute("BEGIN IMMEDIATE")
             yield database
@@ -226,7 +230,7 @@ def _version(database: sqlite3.Connection) -> int:
     return database.execute("PRAGMA user_version").fetchone()[0]
 
 
-def _run(database: sqlite3.Connection, path: Path) -> dict[str, str]:
+def _run(database: sqlite3.Connection, path: Path, known: bool = False) -> dict[str, str]:
     """The row of `run` in a sound journal, and nothing for an empty file."""
     application = database.execute("PRAGMA application_id").fetchone()[0]
     if not application and not path.stat().st_size:
@@ -235,7 +239,7 @@ def _run(database: sqlite3.Connection, path: Path) -> dict[str, str]:
         raise ValueError(f"{path} is damaged, or is not an evostructure journal")
     if (version := _version(database)) > len(FORMATS):
         raise ValueError(f"the journal {path} has format version {version}: upgrade evostructure")
-    report = database.execute("PRAGMA quick_check(1)").fetchone()[0]
+    report = "ok" if known else database.execute("PRAGMA quick_check(1)").fetchone()[0]
     rows = database.execute("SELECT * FROM run WHERE json_valid(labels) AND json_valid(seed)")
     if report != "ok" or not (row := rows.fetchall()):
         cause = "its header is missing" if report == "ok" else report

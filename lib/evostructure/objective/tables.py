@@ -23,12 +23,14 @@ def read_points(space: Domain, X: Any, what: str) -> np.ndarray:
     places: dict[str, list[int]] = {}
     for place, header in enumerate(headers):
         places.setdefault(header, []).append(place)
+    numeric = all(kind in (np.float64, np.int64) for kind in frame.dtypes)
+    cells = frame.to_numpy(None if numeric else object)
     points = np.empty((len(frame), space.n), space.dtype)
     for index, (name, variable) in enumerate(zip(wanted, space.variables)):
         if len(found := places.get(name, [])) != 1:
             raise ValueError(f"{what} needs one column named {name!r}, and has {headers!r:.200}")
         try:
-            points[:, index] = variable.encode(frame.iloc[:, found[0]])
+            points[:, index] = variable.encode(cells[:, found[0]])
         except ValueError as error:
             raise ValueError(f"in {what}, column {name!r}, {error}") from None
     return points

@@ -66,10 +66,10 @@ class Integer:
 
     def encode(self, values: Iterable) -> np.ndarray:
         given = floats(values)
-        _inside(given, self.low, self.high)
-        if len(broken := np.flatnonzero(given % 1)):
+        inside = _inside(given, self.low, self.high)
+        if len(broken := np.flatnonzero(inside % 1)):
             raise ValueError(f"row {broken[0]} holds {given[broken[0]]}, not a whole number")
-        return given
+        return inside
 
     def decode(self, coordinate: float) -> int:
         return int(coordinate)
@@ -120,8 +120,8 @@ def plain(value: Any) -> Any:
 
 
 def _inside(values: np.ndarray, low: float, high: float) -> np.ndarray:
-    inside = np.clip(values, low, high)
-    if len(stray := np.flatnonzero(~np.isclose(values, inside, 10.0**-DIGITS, 0))):
+    inside = np.fmin(np.fmax(values, low), high)
+    if len(stray := np.flatnonzero(~(abs(values - inside) <= 10.0**-DIGITS * abs(inside)))):
         raise ValueError(
             f"row {stray[0]} holds {values[stray[0]]}, not a number from {low} to {high}"
         )

@@ -170,7 +170,7 @@ class Optimizer:
             return
         if not self._path.exists():
             raise FileNotFoundError(f"the journal {self._path} is gone")
-        with closing(Journal(self._path, self.space)) as file, file.transaction():
+        with closing(Journal(self._path, self.space, known=True)) as file, file.transaction():
             self._catch_up(file)
             yield file
 
