@@ -20,7 +20,7 @@ DATA, BENCHMARKS = ROOT / "data", ROOT / "benchmarks"
 # What a notebook reads and writes other than through its `Experiment`.
 BESIDES = {
     "scorecard": {
-        "deps": [DATA / "claims", DATA / "published"],
+        "deps": [DATA / "claims", DATA / "inventory", DATA / "published"],
         "outs": [DATA / "scorecard.md"],
         "metrics": [DATA / "scorecard.json"],
     }
