@@ -31,7 +31,7 @@ class Archive:
         self, space: Domain, sign: int = -1, constraints: Constraints | None = None
     ) -> None:
         self.space, self.sign = space, sign
-        self.constraints = constraints or Constraints(space)
+        self.constraints = Constraints(space) if constraints is None else constraints
         self.pending = np.empty((0, space.n), space.dtype)
         self.added = self._size = 0
         self._most = max(FEWEST_ROWS, MOST_BYTES // (space.n * space.dtype.itemsize + 8))

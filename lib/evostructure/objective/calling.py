@@ -16,11 +16,12 @@ from evostructure.objective.workers import Workers
 
 Arrivals = Iterator[dict[int, float]]  # values by row, as they come
 Caller = Callable[[np.ndarray, Callable[[], bool]], Arrivals]  # the second says if a call may start
+_PLAIN = (float, np.integer)
 
 
 def number(value: Any) -> float:
     """What the objective returned, as a float. A masked value is missing."""
-    if isinstance(value, float | np.integer) or (type(value) is int and abs(value) < 1e308):
+    if isinstance(value, _PLAIN) or (type(value) is int and abs(value) < 1e308):
         return float(value)
     if np.ma.is_masked(value) and np.size(value) == 1:
         return np.nan

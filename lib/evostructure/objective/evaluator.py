@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from itertools import count
+from math import isnan
 from numbers import Real
 from time import monotonic
 from typing import Any, Self
@@ -79,6 +80,7 @@ class Evaluator:
         self._best, self._idle = b"", 0
         self._estimate, self._reached = dict[str, Any](), False
         self._replay: Replay | None = None
+        self._screened = journal is not None or bool(self.constraints)  # some points may be free
 
         name, f = getattr(f, "__name__", type(f).__name__), with_arguments(f, args)
         self._stack = ExitStack()
@@ -173,6 +175,8 @@ class Evaluator:
         batch, and the rows count in their order, whichever worker finishes first.
         """
         points = np.ascontiguousarray(points, self.space.dtype)
+        if not self._screened:
+            return self._paid(points)
         free = self._replay.known(points) if self._replay else {}
         if self.constraints:
             free |= dict.fromkeys(
@@ -190,9 +194,8 @@ class Evaluator:
 
     def costs(self, points: np.ndarray) -> np.ndarray:
         """Like `values`, but lower is always better, and only NaN becomes infinity."""
-        costs = np.minimum(-self.sign * self.values(points), -LOWEST)
-        costs[np.isnan(costs)] = np.inf
-        return costs
+        values = self.values(points)
+        return np.fmin(np.minimum(values if self.sign < 0 else -values, -LOWEST), np.inf)
 
     def stop(self, reason: str) -> None:
         self.ending, self.tally["stopped"] = self.ending or reason, True
@@ -256,10 +259,9 @@ class Evaluator:
         return values
 
     def _answers(self, batch: np.ndarray) -> Arrivals:
-        def call(points: np.ndarray) -> Arrivals:
-            return self._caller(points, self._may_start)
-
-        return self._replay.answers(batch, call, self._absorb) if self._replay else call(batch)
+        if not self._replay:
+            return self._caller(batch, self._may_start)
+        return self._replay.answers(batch, lambda X: self._caller(X, self._may_start), self._absorb)
 
     def _may_start(self) -> bool:
         if monotonic() > self._deadline:
@@ -268,8 +270,8 @@ class Evaluator:
 
     def _count(self, point: np.ndarray, value: float) -> None:
         tally, fitness = self.tally, self.sign * value
-        tally["nfev"] = nfev = min(tally["nfev"] + 1, self.budget)
-        improves = not fitness <= tally["best"] and fitness == fitness
+        tally["nfev"] = nfev = min(int(tally["nfev"]) + 1, self.budget)
+        improves = not fitness <= float(tally["best"]) and not isnan(fitness)
         if improves and (not self.constraints or self.constraints.feasible(point[None])[0]):
             tally["best"] = fitness
             self._on_best(point.tobytes())
