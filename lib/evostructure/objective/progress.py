@@ -1,8 +1,9 @@
 """When a run gives Python a turn, and the progress bar that it then shows."""
 
-import sys
 from time import monotonic
 from typing import Any
+
+from evostructure.plots.meter import is_watched
 
 PAUSE = 0.02  # seconds between turns, which bounds the delay of Ctrl-C
 QUIET = 2.0  # a shorter run shows no bar
@@ -10,8 +11,7 @@ QUIET = 2.0  # a shorter run shows no bar
 
 class Progress:
     def __init__(self, budget: int, shown: bool | None) -> None:
-        watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-        self._shown = watched if shown is None else shown
+        self._shown = is_watched() if shown is None else shown
         self._budget = budget
         self._bar: Any = None
         self._start = self._last = monotonic()
@@ -25,7 +25,7 @@ class Progress:
         self._last = now
         if self._shown and now - self._start > QUIET:
             if self._bar is None:
-                from tqdm.auto import tqdm
+                from tqdm import tqdm  # text, since a widget is left red by a run that ends early
 
                 self._bar = tqdm(
                     total=self._budget, initial=nfev, unit=" evals", unit_scale=True, leave=False

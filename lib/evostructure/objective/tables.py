@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evostructure.objective.alignment import check_row_order
 from evostructure.objective.checks import floats
 from evostructure.objective.spaces import Domain
 
@@ -41,13 +42,8 @@ def read_results(space: Domain, X: Any, y: Any, what: str) -> tuple[np.ndarray, 
     points = read_points(space, X, what)
     if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
         y = y.iloc[:, 0]
-    if isinstance(X, pd.DataFrame) and isinstance(y, pd.Series):
-        shuffled = not X.index.equals(y.index) and set(X.index) == set(y.index)
-        if shuffled:
-            raise ValueError(
-                f"in {what}, the points and the values list their rows in different orders: "
-                "pass y.loc[X.index] to pair them by label, or y.to_numpy() by position"
-            )
+    if isinstance(X, pd.DataFrame):
+        check_row_order(X, y)
     column = np.ma.atleast_1d(np.ma.array(y, dtype=object)).filled(np.nan)
     if column.shape not in ((len(points),), (len(points), 1)):
         raise ValueError(f"{what} has {len(points)} points, but values of shape {column.shape}")

@@ -17,7 +17,7 @@ class _Meter:
         self.bar: Any = None
 
     def show(self) -> None:
-        if self.bar is None and monotonic() - self.start > QUIET and _is_watched():
+        if self.bar is None and monotonic() - self.start > QUIET and is_watched():
             from tqdm import tqdm
 
             self.bar = tqdm(desc=self.title, total=1, leave=False, miniters=0, bar_format=LAYOUT)
@@ -51,5 +51,5 @@ def report(share: float = 0.0) -> None:
         meter.show()
 
 
-def _is_watched() -> bool:
+def is_watched() -> bool:
     return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())

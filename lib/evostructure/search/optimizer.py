@@ -18,12 +18,14 @@ from evostructure.objective.pending import still_pending
 from evostructure.objective.result import Result
 from evostructure.objective.spaces import as_space
 from evostructure.objective.tables import read_results
-from evostructure.search.auto.noise import estimate, first_repeat, is_noisy, repeats_owed
+from evostructure.plots.frames import verbatim
+from evostructure.search.auto.noise import first_repeat, is_noisy, repeats_owed
 from evostructure.search.auto.proposer import Proposer
 
 LARGEST_PLATE = 10_000
 REPEAT_EVERY = 8  # under noise, one point in so many is a repeat
-USUAL_BUDGET = 100  # assumed, where none is given
+USUAL_BUDGET = 40  # assumed, where none is given
+SUSPECT = 0.02  # of the spread of the values: less noise than this changes no decision
 
 
 class Optimizer:
@@ -78,7 +80,7 @@ class Optimizer:
     def pending(self) -> pd.DataFrame:
         """The points that were asked for and not yet told."""
         with self._journal():
-            return self.space.frame(self._archive.pending)
+            return verbatim(self.space.frame(self._archive.pending))
 
     def ask(self, n: int = 1) -> pd.DataFrame:
         """`n` distinct points to try next, none of them pending, with a column for each variable.
@@ -108,7 +110,7 @@ class Optimizer:
             if file:
                 file.pending = pending
         archive.pending = pending
-        return self.space.frame(points)
+        return verbatim(self.space.frame(points))
 
     def tell(self, X: Any, y: Any) -> None:
         """Record the values `y` at the points `X`, asked for or not. NaN is a failed experiment.
@@ -134,7 +136,7 @@ class Optimizer:
         if len(ranking := archive.ranking()):
             point, cost, error = archive.points[ranking[0]], archive.costs[ranking[0]], 0.0
             if is_noisy(archive):
-                point, cost, error = estimate(archive)
+                point, cost, error = self._proposer.estimate()
             fields |= {"x": self.space.decode(point), "fun": float(-archive.sign * cost)}
             fields["fun_se"] = float(error)
             message = f"The best so far, with {len(archive.pending)} points pending."
@@ -156,11 +158,16 @@ class Optimizer:
         if is_noisy(archive):
             count = (asked + n) // REPEAT_EVERY - asked // REPEAT_EVERY
         elif archive.added >= first_repeat(self._budget or USUAL_BUDGET):
-            count = min(1, repeats_owed(archive, archive.added))
+            count = int(bool(repeats_owed(archive, archive.added)) and self._suspects_noise())
         if not count:
             return archive.points[:0]
         leaders = archive.points[archive.leaders()[:count]]
         return leaders[[key not in keys(archive.pending) for key in keys(leaders)]]
+
+    def _suspects_noise(self) -> bool:
+        """Whether the surrogate is unsure of the best value by a share of the values' spread."""
+        costs = self._archive.costs[self._archive.leaders()]
+        return len(costs) > 1 and self._proposer.estimate()[2] > SUSPECT * costs.std()
 
     @contextmanager
     def _journal(self) -> Iterator[Journal | None]:

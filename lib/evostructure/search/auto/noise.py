@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from evostructure.learning.structure import Structure
+from evostructure.learning.surrogate.describe import estimate
 from evostructure.objective.archive import Archive
 from evostructure.objective.evaluator import Evaluator, Stop
 
@@ -34,14 +35,6 @@ class Search(Protocol):
 def is_noisy(archive: Archive) -> bool:
     distinct = archive.distinct()
     return bool((np.sqrt(distinct.scatter) > JITTER * np.abs(distinct.costs)).any())
-
-
-def estimate(archive: Archive) -> tuple[np.ndarray, float, float]:
-    """The best point under noise, its cost and the standard error of that, with no new call."""
-    distinct = archive.distinct()
-    best = distinct.counts.argmax()
-    error = np.sqrt(distinct.scatter.sum() / (distinct.counts - 1).sum() / distinct.counts[best])
-    return archive.points[distinct.rows[best]], float(distinct.costs[best]), float(error)
 
 
 def repeats_owed(archive: Archive, budget: int) -> int:
