@@ -18,6 +18,8 @@ OURS = [SEARCH / "auto", LIBRARY / "learning"]  # no thesis's method
 CHOOSERS = [SEARCH / "optimize.py", SEARCH / "optimizer.py"]
 CONFIRMER = LIBRARY / "analysis" / "surrogate_linkage.py"
 DRAWING = [LIBRARY / "plots", COMPENDIUM / "style.py"]
+# These judge and save what trials return, so an edit to them reruns no trial.
+REPORTING = [COMPENDIUM / name for name in ("claims.py", "experiment.py", "scorecard.py")]
 # These decide where and whether a trial runs, but never what it returns.
 PLUMBING = [COMPENDIUM / name for name in ("cluster.py", "dependencies.py", "imports.py")]
 

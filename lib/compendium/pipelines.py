@@ -26,7 +26,12 @@ BESIDES = {
     }
 }
 # The steps of a race, and the results that each writes.
-STEPS = {"peers": ["peers*.csv"], "ours": ["ours*.csv"], "report": ["summary*.csv", "*.png"]}
+STEPS = {
+    "peers": ["peers*.csv"],
+    "ours": ["ours*.csv"],
+    "ablation": ["ablation*.csv"],
+    "report": ["summary*.csv", "*.png"],
+}
 
 
 def pipelines() -> dict[Path, str]:
@@ -83,7 +88,7 @@ def race_step(race: Path, step: str) -> dict:
     }
     deps = [script, BENCHMARKS / "requirements.lock", *script_sources(script)]
     if step == "report":
-        deps += written["peers"] + written["ours"]
+        deps += [*written["peers"], *written["ours"], *written["ablation"], *race.glob("*.csv")]
     head: dict[str, Any] = {"wdir": "..", "cmd": f"python -m benchmarks.{race.name}.{step}"}
     if any(map(_is_required, calls([syntax(script)], "add_argument"))):
         head |= {"cmd": f"{head['cmd']} FOLDER", "frozen": True}

@@ -20,7 +20,7 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from compendium import ROOT
-from compendium.dependencies import DRAWING, program, script_sources, sources, within
+from compendium.dependencies import DRAWING, REPORTING, program, script_sources, sources, within
 from compendium.imports import syntax
 
 CACHE = ROOT / "build" / "trials.sqlite"
@@ -116,7 +116,7 @@ def _library() -> str:
 def _dependencies(trial: Callable) -> str:
     """A hash of the lock file, and of the code that the trial's notebook or script can reach.
 
-    Comments, layout and drawing are left out.
+    Comments, layout, drawing and reporting are left out.
     """
     scope = trial.__globals__
     script = Path(scope.get("__file__", "")).resolve()
@@ -128,7 +128,7 @@ def _dependencies(trial: Callable) -> str:
         return _library()
     is_race = script.is_relative_to(ROOT / "benchmarks")
     lock = ROOT / ("benchmarks" if is_race else "") / "requirements.lock"
-    texts = [ast.dump(syntax(file)) for file in files if not within(file, DRAWING)]
+    texts = [ast.dump(syntax(file)) for file in files if not within(file, DRAWING + REPORTING)]
     return joblib.hash([lock.read_bytes(), *texts])
 
 
