@@ -31,20 +31,32 @@ stages:
     - lib/evostructure/grammar/rules.py
     - lib/evostructure/grammar/sampling.py
     - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/alignment.py
+    - lib/evostructure/objective/archive.py
+    - lib/evostructure/objective/bridge.py
     - lib/evostructure/objective/calling.py
     - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/constraints.py
     - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/identity.py
     - lib/evostructure/objective/journal.py
     - lib/evostructure/objective/memory.py
     - lib/evostructure/objective/problem.py
     - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/replay.py
     - lib/evostructure/objective/result.py
     - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tables.py
     - lib/evostructure/objective/tally.py
+    - lib/evostructure/objective/variables.py
+    - lib/evostructure/objective/workers.py
     - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/canvas.py
+    - lib/evostructure/plots/frames.py
     - lib/evostructure/plots/grammar.py
     - lib/evostructure/plots/hasse.py
     - lib/evostructure/plots/labels.py
+    - lib/evostructure/plots/meter.py
     - lib/evostructure/plots/run.py
     - lib/evostructure/problems/__init__.py
     - lib/evostructure/problems/nk.py
@@ -86,17 +98,27 @@ stages:
     - lib/evostructure/grammar/lists.py
     - lib/evostructure/grammar/rules.py
     - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/alignment.py
+    - lib/evostructure/objective/archive.py
+    - lib/evostructure/objective/bridge.py
     - lib/evostructure/objective/calling.py
     - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/constraints.py
     - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/identity.py
     - lib/evostructure/objective/journal.py
     - lib/evostructure/objective/memory.py
     - lib/evostructure/objective/problem.py
     - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/replay.py
     - lib/evostructure/objective/result.py
     - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tables.py
     - lib/evostructure/objective/tally.py
+    - lib/evostructure/objective/variables.py
+    - lib/evostructure/objective/workers.py
     - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/meter.py
     - lib/evostructure/plots/run.py
     - lib/evostructure/problems/__init__.py
     - lib/evostructure/problems/nk.py
@@ -126,10 +148,12 @@ stages:
     params:
     - full.global_optimisation
     deps:
+    - data/published/cox_generations.csv
     - data/published/cox_table_5_2.csv
     - data/published/cox_table_5_2_scaling.csv
     - lib/compendium/__init__.py
     - lib/compendium/claims.py
+    - lib/compendium/controls.py
     - lib/compendium/experiment.py
     - lib/compendium/runner.py
     - lib/compendium/style.py
@@ -145,22 +169,35 @@ stages:
     - lib/evostructure/grammar/reading.py
     - lib/evostructure/grammar/rules.py
     - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/alignment.py
+    - lib/evostructure/objective/archive.py
+    - lib/evostructure/objective/bridge.py
     - lib/evostructure/objective/calling.py
     - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/constraints.py
     - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/identity.py
     - lib/evostructure/objective/journal.py
     - lib/evostructure/objective/memory.py
     - lib/evostructure/objective/problem.py
     - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/replay.py
     - lib/evostructure/objective/result.py
     - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tables.py
     - lib/evostructure/objective/tally.py
+    - lib/evostructure/objective/variables.py
+    - lib/evostructure/objective/workers.py
     - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/labels.py
+    - lib/evostructure/plots/meter.py
     - lib/evostructure/plots/run.py
     - lib/evostructure/problems/__init__.py
+    - lib/evostructure/problems/choices.py
     - lib/evostructure/problems/nk.py
     - lib/evostructure/problems/spin_glass.py
     - lib/evostructure/problems/terms.py
+    - lib/evostructure/problems/tour.py
     - lib/evostructure/problems/unitation.py
     - lib/evostructure/search/__init__.py
     - lib/evostructure/search/cox/__init__.py
@@ -181,6 +218,10 @@ stages:
     - data/claims/global_optimisation.csv:
         cache: false
     - data/reproduced/cox_bisection.csv:
+        cache: false
+    - data/reproduced/cox_generations.csv:
+        cache: false
+    - data/reproduced/cox_hybrid_ga_resized.csv:
         cache: false
     - data/reproduced/cox_table_5_2.csv:
         cache: false
@@ -221,20 +262,32 @@ stages:
     - lib/evostructure/grammar/rules.py
     - lib/evostructure/grammar/sampling.py
     - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/alignment.py
+    - lib/evostructure/objective/archive.py
+    - lib/evostructure/objective/bridge.py
     - lib/evostructure/objective/calling.py
     - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/constraints.py
     - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/identity.py
     - lib/evostructure/objective/journal.py
     - lib/evostructure/objective/memory.py
     - lib/evostructure/objective/problem.py
     - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/replay.py
     - lib/evostructure/objective/result.py
     - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tables.py
     - lib/evostructure/objective/tally.py
+    - lib/evostructure/objective/variables.py
+    - lib/evostructure/objective/workers.py
     - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/canvas.py
+    - lib/evostructure/plots/frames.py
     - lib/evostructure/plots/grammar.py
     - lib/evostructure/plots/hasse.py
     - lib/evostructure/plots/labels.py
+    - lib/evostructure/plots/meter.py
     - lib/evostructure/plots/run.py
     - lib/evostructure/problems/__init__.py
     - lib/evostructure/problems/nk.py
@@ -282,6 +335,7 @@ stages:
     - lib/evostructure/objective/checks.py
     - lib/evostructure/objective/problem.py
     - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/variables.py
     - lib/evostructure/problems/__init__.py
     - lib/evostructure/problems/composite.py
     - lib/evostructure/search/__init__.py
@@ -327,6 +381,7 @@ stages:
     - lib/evostructure/objective/checks.py
     - lib/evostructure/objective/problem.py
     - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/variables.py
     - lib/evostructure/problems/__init__.py
     - lib/evostructure/problems/composite.py
     - lib/evostructure/surrogates/__init__.py
@@ -364,17 +419,27 @@ stages:
     - lib/evostructure/analysis/__init__.py
     - lib/evostructure/analysis/linkage.py
     - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/alignment.py
+    - lib/evostructure/objective/archive.py
+    - lib/evostructure/objective/bridge.py
     - lib/evostructure/objective/calling.py
     - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/constraints.py
     - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/identity.py
     - lib/evostructure/objective/journal.py
     - lib/evostructure/objective/memory.py
     - lib/evostructure/objective/problem.py
     - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/replay.py
     - lib/evostructure/objective/result.py
     - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tables.py
     - lib/evostructure/objective/tally.py
+    - lib/evostructure/objective/variables.py
+    - lib/evostructure/objective/workers.py
     - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/meter.py
     - lib/evostructure/plots/run.py
     - lib/evostructure/problems/__init__.py
     - lib/evostructure/problems/composite.py
@@ -434,20 +499,32 @@ stages:
     - lib/evostructure/grammar/rules.py
     - lib/evostructure/grammar/sampling.py
     - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/alignment.py
+    - lib/evostructure/objective/archive.py
+    - lib/evostructure/objective/bridge.py
     - lib/evostructure/objective/calling.py
     - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/constraints.py
     - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/identity.py
     - lib/evostructure/objective/journal.py
     - lib/evostructure/objective/memory.py
     - lib/evostructure/objective/problem.py
     - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/replay.py
     - lib/evostructure/objective/result.py
     - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tables.py
     - lib/evostructure/objective/tally.py
+    - lib/evostructure/objective/variables.py
+    - lib/evostructure/objective/workers.py
     - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/canvas.py
+    - lib/evostructure/plots/frames.py
     - lib/evostructure/plots/grammar.py
     - lib/evostructure/plots/hasse.py
     - lib/evostructure/plots/labels.py
+    - lib/evostructure/plots/meter.py
     - lib/evostructure/plots/run.py
     - lib/evostructure/problems/__init__.py
     - lib/evostructure/problems/choices.py
@@ -521,6 +598,7 @@ stages:
     - lib/evostructure/learning/discrete/polynomial.py
     - lib/evostructure/learning/discrete/strengths.py
     - lib/evostructure/learning/discrete/warp.py
+    - lib/evostructure/learning/gauge.py
     - lib/evostructure/learning/real/__init__.py
     - lib/evostructure/learning/real/gauge.py
     - lib/evostructure/learning/real/grouping.py
@@ -528,19 +606,37 @@ stages:
     - lib/evostructure/learning/real/probe.py
     - lib/evostructure/learning/real/survey.py
     - lib/evostructure/learning/structure.py
+    - lib/evostructure/learning/surrogate/__init__.py
+    - lib/evostructure/learning/surrogate/describe.py
+    - lib/evostructure/learning/surrogate/features.py
+    - lib/evostructure/learning/surrogate/likelihood.py
+    - lib/evostructure/learning/surrogate/model.py
+    - lib/evostructure/learning/surrogate/process.py
+    - lib/evostructure/learning/surrogate/warps.py
     - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/alignment.py
+    - lib/evostructure/objective/archive.py
+    - lib/evostructure/objective/bridge.py
     - lib/evostructure/objective/calling.py
     - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/constraints.py
     - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/feasibility.py
+    - lib/evostructure/objective/identity.py
     - lib/evostructure/objective/journal.py
     - lib/evostructure/objective/memory.py
     - lib/evostructure/objective/problem.py
     - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/replay.py
     - lib/evostructure/objective/result.py
     - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tables.py
     - lib/evostructure/objective/tally.py
+    - lib/evostructure/objective/variables.py
+    - lib/evostructure/objective/workers.py
     - lib/evostructure/plots/__init__.py
     - lib/evostructure/plots/labels.py
+    - lib/evostructure/plots/meter.py
     - lib/evostructure/plots/run.py
     - lib/evostructure/plots/structure.py
     - lib/evostructure/problems/__init__.py
@@ -548,6 +644,7 @@ stages:
     - lib/evostructure/problems/ovlb.py
     - lib/evostructure/search/__init__.py
     - lib/evostructure/search/auto/__init__.py
+    - lib/evostructure/search/auto/auto.py
     - lib/evostructure/search/auto/discrete/__init__.py
     - lib/evostructure/search/auto/discrete/annealing.py
     - lib/evostructure/search/auto/discrete/auto.py
@@ -555,6 +652,13 @@ stages:
     - lib/evostructure/search/auto/discrete/marginals.py
     - lib/evostructure/search/auto/discrete/pyramid.py
     - lib/evostructure/search/auto/discrete/walk.py
+    - lib/evostructure/search/auto/noise.py
+    - lib/evostructure/search/auto/proposals/__init__.py
+    - lib/evostructure/search/auto/proposals/climbing.py
+    - lib/evostructure/search/auto/proposals/evolution.py
+    - lib/evostructure/search/auto/proposals/improvement.py
+    - lib/evostructure/search/auto/proposals/spreading.py
+    - lib/evostructure/search/auto/proposer.py
     - lib/evostructure/search/auto/real/__init__.py
     - lib/evostructure/search/auto/real/auto.py
     - lib/evostructure/search/auto/real/block.py
@@ -564,6 +668,7 @@ stages:
     - lib/evostructure/search/auto/real/opening.py
     - lib/evostructure/search/auto/real/portfolio.py
     - lib/evostructure/search/auto/real/quasi_newton.py
+    - lib/evostructure/search/auto/scheduler.py
     - lib/evostructure/search/cox/__init__.py
     - lib/evostructure/search/cox/framework.py
     - lib/evostructure/search/cox/repair.py
@@ -605,6 +710,7 @@ stages:
     - full.scorecard
     deps:
     - data/claims
+    - data/inventory
     - data/published
     - lib/compendium/__init__.py
     - lib/compendium/claims.py
