@@ -232,8 +232,9 @@ def _version(database: sqlite3.Connection) -> int:
 
 def _run(database: sqlite3.Connection, path: Path, known: bool = False) -> dict[str, str]:
     """The row of `run` in a sound journal, and nothing for an empty file."""
+    size = path.stat().st_size  # SQLite takes a file of one byte for an empty one
     application = database.execute("PRAGMA application_id").fetchone()[0]
-    if not application and not path.stat().st_size:
+    if not application and not (size and path.stat().st_size):
         return {}
     if application != APPLICATION:
         raise ValueError(f"{path} is damaged, or is not an evostructure journal")

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evostructure.learning.gauge import Gauge
 from evostructure.learning.structure import check_size
 from evostructure.objective.archive import Archive, keys
 from evostructure.objective.checks import Seed, whole
@@ -19,7 +20,7 @@ from evostructure.objective.result import Result
 from evostructure.objective.spaces import as_space
 from evostructure.objective.tables import read_results
 from evostructure.plots.frames import verbatim
-from evostructure.search.auto.noise import first_repeat, is_noisy, repeats_owed
+from evostructure.search.auto.noise import first_repeat, repeats_owed
 from evostructure.search.auto.proposer import Proposer
 
 LARGEST_PLATE = 10_000
@@ -135,7 +136,7 @@ class Optimizer:
         message = "Nothing has been told yet."
         if len(ranking := archive.ranking()):
             point, cost, error = archive.points[ranking[0]], archive.costs[ranking[0]], 0.0
-            if is_noisy(archive):
+            if Gauge(archive).noise:
                 point, cost, error = self._proposer.estimate()
             fields |= {"x": self.space.decode(point), "fun": float(-archive.sign * cost)}
             fields["fun_se"] = float(error)
@@ -155,7 +156,7 @@ class Optimizer:
         """The best points again: a share of each plate under noise, or one to look for noise."""
         archive, asked = self._archive, self._archive.added + len(self._archive.pending)
         count = 0
-        if is_noisy(archive):
+        if Gauge(archive).noise:
             count = (asked + n) // REPEAT_EVERY - asked // REPEAT_EVERY
         elif archive.added >= first_repeat(self._budget or USUAL_BUDGET):
             count = int(bool(repeats_owed(archive, archive.added)) and self._suspects_noise())

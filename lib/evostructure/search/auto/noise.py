@@ -11,15 +11,19 @@ from typing import Protocol
 import numpy as np
 from scipy.special import stdtrit
 
+from evostructure.learning.gauge import Gauge
 from evostructure.learning.structure import Structure
 from evostructure.learning.surrogate.describe import estimate
 from evostructure.objective.archive import Archive
 from evostructure.objective.evaluator import Evaluator, Stop
 
-JITTER = 1e-12  # a relative difference that the order of a sum explains
 LATEST, LATEST_SHARE = 150, 0.7  # a point is repeated by this evaluation, or share of the budget
-RACE, DRAWS = 0.1, 0.08  # the shares of the budget for the race and for the fresh draws,
-FEWEST_DRAWS, MOST_DRAWS = 3, 128  # within these limits for the draws
+RACE, DRAWS = 0.1, 0.08  # the largest shares of the budget for the race and for the fresh draws
+FEWEST_DRAWS, MOST_DRAWS = 3, 128
+LONGEST_RACE = 2000  # evaluations kept back from the search,
+LONGEST_FINISH = 10**5  # and spent at the end if the search has no use for them
+CLOSE = 4  # standard deviations, within which a point may truly be the best
+REVIEWS = 50  # in a run, of how many evaluations to keep back
 LUCK = 1e-3  # the chance that a point just short of the target passes its test
 TWO_SIGMA = 0.97725  # the normal quantile at two standard errors
 
@@ -30,11 +34,6 @@ class Search(Protocol):
     def turns(self) -> Iterator[None]: ...
     def answer(self) -> np.ndarray | None: ...
     def structure(self) -> Structure: ...
-
-
-def is_noisy(archive: Archive) -> bool:
-    distinct = archive.distinct()
-    return bool((np.sqrt(distinct.scatter) > JITTER * np.abs(distinct.costs)).any())
 
 
 def repeats_owed(archive: Archive, budget: int) -> int:
@@ -62,25 +61,23 @@ class Referee:
 
     def __init__(self, evaluator: Evaluator, search: Search) -> None:
         self._evaluator, self._search = evaluator, search
+        self._gauge = Gauge(evaluator.archive)
         self._noisy = self._concluded = False
         self._due = 0.0 if evaluator.has_target else first_repeat(evaluator.budget)
-        self._draws = int(np.clip(DRAWS * evaluator.budget, FEWEST_DRAWS, MOST_DRAWS))
+        self._test_due, self._draws = 0.0, FEWEST_DRAWS
 
     def run(self) -> None:
         evaluator = self._evaluator
         try:
             self._take_turns()
-            if not self._noisy and self._due < np.inf:
+            if not self._noisy and self._due < np.inf:  # what ended the search may have been luck
                 with suppress(Stop):
                     evaluator.allow(evaluator.budget)
                     self._listen()
-                if (
-                    self._noisy and not evaluator.tried_all
-                ):  # what ended the search may have been luck
+                if self._noisy and not evaluator.tried_all:
                     self._take_turns()
             if self._noisy and not self._concluded:
                 with suppress(Stop):
-                    evaluator.allow(evaluator.budget)
                     self._finish()
         finally:
             if self._noisy and not self._concluded and evaluator.best is not None:
@@ -92,22 +89,34 @@ class Referee:
         with suppress(Stop):
             while evaluator.remaining and next(turns, True) is None:
                 if evaluator.nfev >= self._due and evaluator.remaining:
-                    self._test_target() if self._noisy else self._listen()
+                    self._keep_back() if self._noisy else self._listen()
+                if self._noisy and evaluator.nfev >= self._test_due:
+                    self._test_target()
 
     def _listen(self) -> None:
-        evaluator = self._evaluator
+        evaluator, gauge = self._evaluator, self._gauge
         if (best := evaluator.best) is None:
             return
-        try:
-            if not is_noisy(evaluator.archive):
-                owed = min(repeats_owed(evaluator.archive, evaluator.budget), evaluator.remaining)
+        gauge.read()
+        if not gauge.noise and (owed := repeats_owed(evaluator.archive, evaluator.budget)):
+            with suppress(Stop):
                 self._repeat(best, owed)
-        finally:
-            self._noisy = is_noisy(evaluator.archive)
-            late = first_repeat(evaluator.budget)
-            self._due = 0 if self._noisy else late if evaluator.nfev < late else np.inf
-            if self._noisy:
-                evaluator.allow(evaluator.budget - self._draws - int(RACE * evaluator.budget))
+            gauge.read()
+        late, self._noisy = first_repeat(evaluator.budget), bool(gauge.noise)
+        self._due = late if evaluator.nfev < late else np.inf
+        if self._noisy:
+            self._keep_back()
+
+    def _keep_back(self) -> None:
+        """The more points that noise leaves in doubt, the longer the race and the more draws."""
+        evaluator, costs = self._evaluator, self._evaluator.archive.distinct().costs
+        least = costs.min(initial=np.inf)
+        rivals = max(0, int((costs <= least + CLOSE * self._gauge.error(least)).sum()) - 1)
+        draws = min(FEWEST_DRAWS + 2 * rivals, DRAWS * evaluator.budget, MOST_DRAWS)
+        self._draws = max(FEWEST_DRAWS, int(draws))
+        race = min(rivals * (rivals + 2), RACE * evaluator.budget, LONGEST_RACE)
+        evaluator.allow(evaluator.budget - self._draws - int(race))
+        self._due = evaluator.nfev + evaluator.budget / REVIEWS
 
     def _test_target(self) -> None:
         """If some value has reached the target, draw at the answer until that is settled."""
@@ -115,18 +124,22 @@ class Referee:
         if evaluator.target is None or evaluator.tally["best"] < evaluator.sign * evaluator.target:
             return
         point, costs = self._answer(), np.empty(0)
-        while len(costs) < self._draws:
+        while len(costs) < np.clip(DRAWS * evaluator.budget, FEWEST_DRAWS, MOST_DRAWS):
             costs = np.append(costs, self._repeat(point, max(len(costs), FEWEST_DRAWS)))
             if self._margin(costs) > 0:
                 self._conclude(point, costs)
                 raise Stop
             if not costs.mean() < -evaluator.sign * evaluator.target:
                 break
-        self._due = evaluator.nfev + 4 * (evaluator.nfev - start) + start / 10
+        # Tests that fail take at most a fifth of the evaluations.
+        self._test_due = evaluator.nfev + 4 * (evaluator.nfev - start) + start / 10
 
     def _finish(self) -> None:
         evaluator = self._evaluator
-        point = self._race(max(0, evaluator.remaining - self._draws))
+        self._keep_back()
+        evaluator.allow(evaluator.nfev + LONGEST_FINISH)
+        draws = max(self._draws, evaluator.remaining // 4)
+        point = self._race(max(0, evaluator.remaining - draws))
         costs = self._repeat(point, evaluator.remaining)
         if len(costs := costs[np.isfinite(costs)]) > 1:
             self._conclude(point, costs)
@@ -134,9 +147,6 @@ class Referee:
     def _race(self, evaluations: int) -> np.ndarray:
         """Successive halving. The search's answer stays unless it is beaten by a standard error."""
         archive, favourite = self._evaluator.archive, self._answer()
-        distinct = archive.distinct()
-        variances = distinct.scatter / np.maximum(distinct.counts - 1, 1)
-        noise = np.sqrt(np.median(variances[variances > 0])) if variances.any() else 0.0
         rivals = archive.points[archive.leaders()[: int(evaluations**0.5)]]
         field = np.vstack([favourite, rivals[(rivals != favourite).any(axis=1)]])
         draws, left = [np.empty(0)] * len(field), list(range(len(field)))
@@ -148,7 +158,8 @@ class Referee:
             for row, more in zip(left, costs.reshape(len(left), each)):
                 draws[row] = np.append(draws[row], more)
             means = {row: draws[row].mean() for row in left}
-            means[0] = means.get(0, np.inf) - noise / np.sqrt(len(draws[0]))
+            if np.isfinite(means.get(0, np.inf)):
+                means[0] -= self._gauge.error(means[0]) / np.sqrt(len(draws[0]))
             left = sorted(left, key=means.__getitem__)[: (len(left) + 1) // 2]
         return field[left[0]]
 
