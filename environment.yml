@@ -17,4 +17,4 @@ dependencies:
   - scikit-learn
   - scipy
   - pip:
-      - -e .[compendium,dask,test]
+      - -e .[book,compendium,dask,test]
