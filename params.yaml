@@ -1,6 +1,8 @@
 # Notebook parameters by profile. `full` is the published scale, which DVC runs. `quick` keeps each
 # notebook's small defaults. The scorecard comes last.
 full:
+  schema_grammar:
+    populations: 200
   css_inference:
     instances: 1000
   mutant_spectra:
@@ -37,6 +39,7 @@ full:
     complete: true
 
 quick:
+  schema_grammar: {}
   css_inference: {}
   mutant_spectra: {}
   global_optimisation: {}

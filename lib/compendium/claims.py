@@ -4,6 +4,7 @@ A thesis's *conclusions* are what the headline counts. Its published *figures* a
 under one conclusion. Every row is also judged for a control, to show whether it could have failed.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
@@ -92,6 +93,26 @@ def conclude(
     row |= {"tolerance": 0.0, "control": bool(control)}
     judged = _judged(pd.DataFrame([row]), basis)
     return judged.assign(kind="conclusion", conclusion=claim, note="" if holds else note)
+
+
+def judge(
+    source: str, claim: str, test: Callable, ours: Any, null: Any, basis: Basis, note: str = ""
+) -> pd.DataFrame:
+    """Conclude by putting one `test` to our results and to the null's."""
+    return conclude(source, claim, test(ours), control=test(null), basis=basis, note=note)
+
+
+def positive(differences: pd.Series) -> bool:
+    """Whether the mean is above 0 by more than three standard errors."""
+    return bool(differences.mean() > STANDARD_ERRORS * differences.sem())
+
+
+def agreeing(rows: pd.DataFrame, ending: str = "", variant: str = "") -> str:
+    """How many figures are reproduced, as "7 of 8", among those whose claim has this ending."""
+    own = rows[
+        (rows.kind == "figure") & rows.claim.str.endswith(ending) & (rows.variant == variant)
+    ]
+    return f"{(own.verdict == 'reproduced').sum()} of {len(own)}"
 
 
 def outcomes(rows: pd.DataFrame) -> pd.DataFrame:
