@@ -1,46 +1,88 @@
+from dataclasses import replace
+
 import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 
-from compendium import ROOT, claims, scorecard
+from compendium import ROOT, quotes, scorecard
+from compendium.claims import Basis, compare, conclude
 from compendium.experiment import Experiment
+
+DATA = ROOT / "data"
 
 
 @pytest.fixture
 def rows(tmp_path):
-    means = pd.read_csv(ROOT / "data" / "published" / "cox_table_6_1.csv").mean_pmic
-    null = {"control": 0, "basis": claims.Basis("filled in", False, "no structure")}
+    means = pd.read_csv(DATA / "published" / "cox_table_6_1.csv").mean_pmic
+    basis = Basis("deviation", held_out=True, null="no structure")
+    written = replace(basis, reading="filled in", variant="As written")
+    cells = {"control": 0, "under": "first", "kind": "share"}
+    names, ours = means.index.map(str), means.where(means < 0.7, 0)
     Experiment("pmic_dtp", str(tmp_path)).save_claims(
         "cox",
-        claims.compare(
-            "Table 6.1",
-            means.index.map(str),
-            means,
-            means.where(means < 0.7, 0),
-            kind="share",
-            under="a conclusion",
-            **null,
-        ),
-        claims.conclude("Table 6.1", "a conclusion", True, **null),
+        compare("Table 6.1", names, means, ours, basis=basis, **cells),
+        compare("Table 6.1", names, means, 9, basis=written, **cells),
+        conclude("Table 6.1", "first", True, control=False, basis=basis),
+        conclude("Table 6.1", "first", False, control=False, basis=written),
+        conclude("Table 6.1", "second", True, control=True, basis=written),
+        conclude("Table 6.1", "third", False, control=False, basis=basis),
     )
     return scorecard.gather(tmp_path / "data" / "claims")
 
 
-def test_figures_and_conclusions_are_counted_apart(rows):
-    assert (
-        "| Cox | [PMIC and DTP](reports/pmic_dtp.ipynb) | 16 of 18 | 1 of 1 |"
-        in scorecard.summary(rows)
-    )
-    assert scorecard.metrics(rows)["cox"] == {"claims": 19, "reproduced": 17, "differs": 2}
+def test_the_headline_counts_conclusions_and_not_figures(rows):
+    summary = scorecard.summary(rows)
+    assert summary.startswith("Of 3 conclusions, 0 hold as printed, 1 with gaps filled in and 1 ")
+    assert "[PMIC and DTP](reports/pmic_dtp.ipynb) | 0 | 1 | 1 | 1 | 16 of 18 |" in summary
+    assert scorecard.conclusions(rows).figures_agreeing.tolist() == [16, 0, 0]
 
 
-def test_a_published_mean_without_a_row_is_noticed(rows):
+def test_a_claim_that_its_control_passes_is_not_counted_as_able_to_fail(rows):
+    found = scorecard.metrics(rows)["cox"]
+    assert found["conclusions"]["held_out_able_to_fail"] == 2
+    assert found["figures"]["held_out_able_to_fail"] == 16  # two published means are 0
+    assert found["figures"]["held_out_reproduced"] == 14
+
+
+def test_a_published_result_without_a_row_is_noticed(rows):
     assert "cox_table_6_1" not in scorecard.unjudged(rows)
     assert scorecard.unjudged(rows)["cox_table_5_2"] == 112
     assert scorecard.unjudged(rows.drop(index=1))["cox_table_6_1"] == 1
+    assert {"cox, Table 5.2", "cox, Table 6.1"} & {*scorecard.uncompared(rows)} == {
+        "cox, Table 5.2"
+    }
 
 
-def test_the_picture_shows_each_figure_once(rows):
-    axes = scorecard.plot(rows).axes
+def test_the_pictures_show_each_claim_once(rows):
+    assert sum(bar.get_width() for bar in scorecard.plot(rows).axes[0].patches) == 3
+    axes = scorecard.plot_figures(rows).axes
     assert sum(len(dots.get_offsets()) for ax in axes for dots in ax.collections) == 18
     plt.close("all")
+
+
+def test_the_committed_scorecard_is_that_of_the_committed_claims():
+    summary = scorecard.summary(scorecard.gather(DATA / "claims"))
+    assert summary == (DATA / "scorecard.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("path", sorted(DATA.glob("published/*.csv")), ids=lambda path: path.stem)
+def test_each_published_table_has_a_reproduced_twin(path):
+    theirs, ours = pd.read_csv(path), pd.read_csv(DATA / "reproduced" / path.name)
+    assert set(theirs) <= set(ours)
+    assert theirs.iloc[:, 0].equals(ours.iloc[:, 0])
+
+
+def test_the_inventory_says_where_or_why_not():
+    for row in scorecard.inventory().itertuples():
+        if row.status == "not reproduced":
+            assert row.note, row
+        else:
+            assert row.status in ("compared", "redrawn", "implemented"), row
+            assert row.where and (ROOT / row.where).exists(), row
+
+
+def test_each_number_in_the_findings_is_its_files():
+    """After a rerun, `python -m compendium.quotes docs/findings.md` brings the page up to date."""
+    page = (ROOT / "docs" / "findings.md").read_text(encoding="utf-8")
+    assert quotes.refreshed(page) == page
+    assert quotes.unsourced(page) == []
