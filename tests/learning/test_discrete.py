@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import evostructure as es
 from evostructure.learning.discrete.bisection import minimal_subset
+from evostructure.learning.discrete.regression import Regression
 from evostructure.problems import HIFF, NK, SpinGlass, Trap
 
 
@@ -56,6 +57,67 @@ def test_single_precision_invents_no_links():
     problem = NK(30, 2, 4)
     found = es.analyze(lambda x: np.float32(problem(x)), problem.space, budget=5000, rng=0)
     assert ((found.interactions > 0) == problem.interactions).all()
+
+
+@pytest.mark.parametrize(
+    "rounding",
+    [
+        lambda y: float(np.float32(y)) / 3,
+        lambda y: float(f"{y:.5g}"),
+        lambda y: 1.7 * round(y, 3) - 40,
+        lambda y: round(y, 1),
+    ],
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_rounding_is_not_structure(rounding, seed):
+    weights = np.random.default_rng(seed).random(20)
+    found = es.analyze(
+        lambda x: rounding(weights @ x + x[3] * x[7]), es.Bits(20), budget=5000, rng=seed
+    )
+    assert np.argwhere(np.triu(found.interactions != 0)).tolist() == [[3, 7]]
+
+
+def test_a_link_of_one_between_large_counts_is_not_rounding():
+    weights = np.random.default_rng(0).integers(50, 150, 20)
+    found = es.analyze(lambda x: weights @ x + x[3] * x[7], es.Bits(20), budget=2000, rng=0)
+    assert [group for group in found.groups if len(group) > 1] == [[3, 7]]
+
+
+def test_batches_give_the_same_structure():
+    problem, sizes = NK(40, 3, 1), []
+
+    def f(points):
+        sizes.append(len(points))
+        return problem.values(points.astype(np.uint8))
+
+    found = es.analyze(f, problem.space, budget=10**4, rng=0, vectorized=True)
+    assert ((found.interactions > 0) == problem.interactions).all()
+    assert np.mean(sizes) > 10
+
+
+@given(st.lists(st.integers(1, 5), min_size=2, max_size=5), st.integers(0, 99))
+def test_a_regression_recovers_a_table_of_two_variables(sizes, seed):
+    rng, sizes = np.random.default_rng(seed), np.array(sizes)
+    table = rng.normal(size=sizes[:2])
+    points = rng.integers(sizes, size=(1500, len(sizes)), dtype=np.uint8)
+    values, regression = table[points[:, 0], points[:, 1]], Regression(sizes)
+    regression.add(points[:100]), regression.add(points[100:])
+    for _ in range(3):
+        regression.fit(values)
+    model = regression.polynomial(rng)
+    residuals = [model.residual(model.point(x), np.array([y])) for x, y in zip(points[:50], values)]
+    assert np.ptp(residuals) < 0.01
+
+
+def test_noise_links_no_choices():
+    rng = np.random.default_rng(0)
+    effects, table = rng.normal(size=(8, 5)), rng.normal(size=(5, 5))
+
+    def f(x):
+        return effects[range(8), x].sum() + table[x[2], x[5]] + rng.normal(0, 0.5)
+
+    found = es.analyze(f, es.Choices([range(5)] * 8), budget=3000, rng=0)
+    assert np.argwhere(np.triu(found.interactions != 0)).tolist() == [[2, 5]]
 
 
 @pytest.mark.parametrize("budget", [1, 5, 61, 70, 200, 400])

@@ -36,17 +36,18 @@ class Gauge:
 
     A `size` is a value or an array of values, whose sign does not matter. Noise shows only where a
     point was repeated. The latest ninth of the archive may be unread: `read` takes it in at once.
+    Values that span fewer steps than `levels` count as exact.
     """
 
-    def __init__(self, archive: Archive) -> None:
-        self.archive = archive
+    def __init__(self, archive: Archive, levels: int = FEW_LEVELS) -> None:
+        self.archive, self._levels = archive, levels
         self._rows = 0
         self._grids: list[Grid] = []
         self._noise = Noise()
 
     def read(self) -> None:
         self._rows = self.archive.added
-        self._grids = _grids(self.archive.values)
+        self._grids = _grids(self.archive.values, self._levels)
         if (noise := _noise(self.archive)).freedom:  # a full archive may have dropped the repeats
             self._noise = noise
 
@@ -115,7 +116,7 @@ def _noise(archive: Archive) -> Noise:
     return Noise(pooled, scales[best] ** 0.5 * knees[best], scales[best] ** 0.5 / unit, total)
 
 
-def _grids(values: np.ndarray) -> list[Grid]:
+def _grids(values: np.ndarray, levels: int) -> list[Grid]:
     """The grids that the values lie on, if they are coarser than double precision."""
     values = np.append(values[:: 1 + len(values) // (4 * SAMPLE)], values[-SAMPLE:])
     values = np.unique(values[(np.abs(values) < HUGE) & (values != 0)])
@@ -128,7 +129,7 @@ def _grids(values: np.ndarray) -> list[Grid]:
     rescaled = _rescaled(values, binary)
     if rescaled and all(rescaled(np.median(np.abs(values))) > 1.5 * grid(size) for grid in found):
         found = [rescaled]
-    return [] if any(FEW_LEVELS * grid(size) > high - low for grid in found) else found
+    return [] if any(levels * grid(size) > high - low for grid in found) else found
 
 
 def _floating(radix: float, digits: int, finest: float, size: Any) -> Any:
@@ -171,7 +172,9 @@ def _rescaled(values: np.ndarray, binary: Grid) -> Grid | None:
         return None
     # A window shows the step of its finest values, and a larger size never has a smaller step.
     sizes, steps = np.abs(values[rows]).min(axis=1)[steps > 0], steps[steps > 0]
-    order = np.argsort(sizes)
+    # Regular values can share a multiple of the step, which a finer window gives away.
+    order, larger = np.argsort(sizes), np.maximum(1, sizes[:, None] / sizes)
+    steps = np.where(steps > 10.5 * (bound := (larger * steps).min(axis=1)), bound, steps)
     sizes, steps = sizes[order], np.maximum.accumulate(steps[order])
     largest = np.abs(values[rows]).max() if steps[-1] < 1.5 * steps[0] else sizes[-1]
     return lambda size: (

@@ -3,76 +3,77 @@
 from contextlib import suppress
 
 import numpy as np
-from scipy.special import fdtri
+from scipy.sparse import coo_array
 
-from evostructure.learning.discrete.learner import precision
+from evostructure.learning.discrete.batches import rated
+from evostructure.learning.discrete.survey import Survey
+from evostructure.learning.gauge import HUGE
 from evostructure.learning.structure import Structure
-from evostructure.objective.evaluator import Evaluator, Stop
+from evostructure.objective.evaluator import Stop
 
-CONTEXTS = 16
-FALSE_ALARM = 0.01  # the chance that noise alone links any pair
+CONTEXTS = 16  # random points at which a pair is tested, unless it interacts sooner
+CHUNK = 256  # points that are built at a time
 
 
 class _MeanSquares:
-    def __init__(self, *shape: int) -> None:
-        self.sums, self.counts = np.zeros(shape), np.zeros(shape, np.int8)
+    def __init__(self, count: int) -> None:
+        self.norms, self.counts = np.zeros(count), np.zeros(count, np.int8)
 
-    def add(self, where: tuple, differences: np.ndarray) -> None:
+    def add(self, where: np.ndarray, differences: np.ndarray) -> None:
         valid = np.isfinite(differences)
-        self.sums[where] += np.where(valid, differences, 0) ** 2
+        self.norms[where] = np.hypot(self.norms[where], np.where(valid, differences, 0))
         self.counts[where] += valid
 
-    def means(self) -> np.ndarray:
-        return self.sums / np.where(self.counts, self.counts, np.nan)
+    def roots(self) -> np.ndarray:
+        return self.norms / np.sqrt(np.where(self.counts, self.counts, np.nan))
 
 
-@np.errstate(over="ignore", invalid="ignore")
-def pair_by_pair(
-    evaluator: Evaluator, *, noisy: bool = False, found: np.ndarray | None = None
-) -> Structure:
-    """Second differences at random points. Without noise, a pair that interacts is settled."""
-    rng, sizes, n = evaluator.rng, evaluator.space.sizes, evaluator.space.n
-    singles, pairs = _MeanSquares(n), _MeanSquares(n, n)
-    known = np.zeros((n, n), bool) if found is None else found > 0
-    spreads, repeats = [], min(32, max(2, evaluator.remaining // 10)) if noisy else 1
+def pair_by_pair(survey: Survey, cause: str) -> Structure:
+    """Second differences at random points. One that the gauge cannot explain settles its pair."""
+    evaluator, space, n = survey.evaluator, survey.evaluator.space, survey.evaluator.space.n
+    # Only the pairs that the budget can reach are held.
+    later, earlier = np.tril_indices(min(n, 2 + int((2 * evaluator.remaining) ** 0.5)), -1)
+    singles, pairs = _MeanSquares(n), _MeanSquares(len(later))
+
+    def values(*loci: np.ndarray) -> np.ndarray:
+        points = np.tile(base, (len(loci[0]), 1))
+        for column in loci:
+            points[np.arange(len(points)), column] = other[column]
+        fitness = rated(evaluator, points)
+        return np.where(np.abs(fitness) < HUGE, fitness, np.nan)
+
+    def chunks(items: np.ndarray) -> list[np.ndarray]:
+        items = items[: max(evaluator.remaining, 1)]
+        return np.split(items, range(CHUNK, len(items), CHUNK))
+
     with suppress(Stop):
         for context in range(CONTEXTS):
-            base = rng.integers(sizes).astype(np.uint8)
-            other = evaluator.space.unlike(base, rng)
-            values = evaluator.values(np.tile(base, (repeats, 1)))
-            spreads.append(values.var(ddof=1) if noisy else 0.0)
-            changed = np.where(np.eye(n, dtype=bool), other, base)
-            alone = evaluator.values(changed)
-            singles.add((slice(None),), alone - values.mean())
-            for i in range(1, n):
-                j = np.flatnonzero(~known[i, :i])[: evaluator.remaining]
-                both = changed[j]
-                both[:, i] = other[i]
-                together = evaluator.values(both)
-                bend = together - alone[i] - alone[j] + values.mean()
-                scale = np.abs(together) + abs(alone[i]) + np.abs(alone[j])
-                bend[np.abs(bend) < n * precision(alone) * scale] = 0
-                pairs.add((i, j), bend)
-                known[i, j] = (np.abs(bend) > 0) & np.isfinite(bend) & (not noisy)
-            if context and known[np.tril_indices(n, -1)].all():
+            base = space.sample(1, evaluator.rng)[0]
+            other, alone = space.unlike(base, evaluator.rng), np.full(n, np.nan)
+            neither = rated(evaluator, base[None])[0]
+            neither = neither if abs(neither) < HUGE else np.nan
+            for loci in chunks(np.arange(n)):
+                alone[loci] = values(loci)
+                singles.add(loci, _real(survey, alone[loci], -neither))
+            for rows in chunks(np.flatnonzero(pairs.norms == 0)):
+                i, j = later[rows], earlier[rows]
+                pairs.add(rows, _real(survey, values(i, j), -alone[i], -alone[j], neither))
+            if context and pairs.norms.all():
                 break
-
-    noise = np.nanmean(spreads) if spreads else 0.0
-    squares, floor = pairs.means(), (3 + 1 / repeats) * noise
-    if noisy:
-        freedom = len(spreads) * (repeats - 1)
-        ratio = fdtri(np.arange(CONTEXTS + 1), freedom, 1 - FALSE_ALARM / max(1, n * (n - 1) / 2))
-        squares = np.where(squares <= ratio[pairs.counts] * floor, 0, squares - floor)
-    interactions = np.sqrt(np.fmax(squares, squares.T))
-    interactions = interactions if found is None else np.fmax(interactions, found)
-    np.fill_diagonal(interactions, 0)
-    cause = f"is noisy (s.d. {noise**0.5:.3g})" if noisy else "has no sparse model"
     return Structure(
-        interactions,
-        np.sqrt(np.fmax(singles.means() - (1 + 1 / repeats) * noise, 0)),
+        coo_array((pairs.roots(), (earlier, later)), shape=(n, n)),
+        np.nan_to_num(singles.roots()),
+        untested=[(slice(None), slice(None))],
         nfev=evaluator.nfev,
-        names=evaluator.space.names,
-        message=f"The function {cause}, so pairs were tested one by one, at up to "
-        f"{pairs.counts.max()} points each. A weak or rare interaction may be missed.",
+        names=space.names,
+        message=f"{cause}, so pairs were tested one by one, at up to "
+        f"{pairs.counts.max(initial=0)} points each. A weak or rare interaction may be missed.",
         confirmations=0,
     )
+
+
+def _real(survey: Survey, *terms: np.ndarray | float) -> np.ndarray:
+    """The sum of the terms, or 0 where rounding and noise could explain it."""
+    table = np.array(np.broadcast_arrays(*terms))
+    total, size = table.sum(axis=0), np.nan_to_num(np.abs(table).max(axis=0, initial=0))
+    return np.where(np.abs(total) <= survey.tolerance(size, len(terms)), 0, total)

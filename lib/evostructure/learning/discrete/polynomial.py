@@ -11,6 +11,7 @@ import numpy as np
 from evostructure._jit import kernel, lowest_bit
 
 Term = tuple[int, ...]
+MOST_BITS = 2**29  # of observations: 64 MB
 
 
 class Terms(NamedTuple):
@@ -22,10 +23,16 @@ class Terms(NamedTuple):
 
 
 class Polynomial:
-    """Change c sets `loci[c]` to `alleles[c]`. The changes of a locus are numbered together."""
+    """Change c sets `loci[c]` to `alleles[c]`. The changes of a locus are numbered together.
 
-    def __init__(self, base: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> None:
-        self.base, self.sizes, self.constant = base, sizes, 0.0
+    Each coefficient is a row of `width` numbers. The first is the function's, and the others belong
+    to further functions with the same terms.
+    """
+
+    def __init__(
+        self, base: np.ndarray, sizes: np.ndarray, rng: np.random.Generator, width: int = 1
+    ) -> None:
+        self.base, self.sizes, self.constant = base, sizes, np.zeros(width)
         order = rng.permutation(len(base))
         self.loci = np.repeat(order, sizes[order] - 1)
         self.first = np.empty_like(order)
@@ -33,7 +40,7 @@ class Polynomial:
         rank = np.arange(len(self.loci)) - self.first[self.loci]
         self.alleles = (rank + (rank >= base[self.loci])).astype(np.uint8)
         self.index: dict[Term, int] = {}
-        self._room = Terms(np.zeros(64, np.int64), np.zeros(64, np.int64), np.zeros(64))
+        self._room = Terms(np.zeros(64, np.int64), np.zeros(64, np.int64), np.zeros((64, width)))
         # The terms that end in each change, as linked lists, so that small points are cheap.
         self._heads, self._links = np.full(len(self.loci), -1), np.zeros(64, np.int64)
 
@@ -41,15 +48,21 @@ class Polynomial:
     def terms(self) -> Terms:
         starts, changes, coefficients = self._room
         count = len(self.index)
-        return Terms(starts[: count + 1], changes[: starts[count]], coefficients[:count])
+        return Terms(starts[: count + 1], changes[: starts[count]], coefficients[:count, 0].copy())
 
-    def add(self, term: Term, amount: float) -> None:
+    @property
+    def rows(self) -> np.ndarray:
+        return self._room.coefficients[: len(self.index)]
+
+    def add(self, term: Term, amount: np.ndarray | float) -> None:
         if term not in self.index:
             self.index[term] = number = len(self.index)
             end = self._room.starts[number] + len(term)
-            while end + 1 >= len(self._room.changes):
-                self._room = Terms(*(np.pad(part, (0, len(part))) for part in self._room))
-                self._links = np.pad(self._links, (0, len(self._links)))
+            starts, changes, rows = self._room
+            if number + 2 > len(starts) or end > len(changes):
+                starts, rows = _room_for(starts, number + 2), _room_for(rows, number + 2)
+                self._room = Terms(starts, _room_for(changes, end), rows)
+                self._links = _room_for(self._links, number + 2)
             self._links[number], self._heads[term[-1]] = self._heads[term[-1]], number
             self._room.changes[end - len(term) : end] = term
             self._room.starts[number + 1] = end
@@ -63,20 +76,32 @@ class Polynomial:
     def point(self, genes: np.ndarray) -> np.ndarray:
         return np.flatnonzero(genes[self.loci] == self.alleles)
 
-    def __call__(self, point: np.ndarray) -> float:
-        return self.constant + _value(point, self._heads, self._links, *self._room)
+    def residual(self, point: np.ndarray, row: np.ndarray) -> np.ndarray:
+        """The row less the model's row at the point."""
+        residual = row - self.constant
+        _deduct(residual, point, self._heads, self._links, *self._room)
+        return residual
+
+
+def _room_for(array: np.ndarray, length: int) -> np.ndarray:
+    if length <= len(array):
+        return array
+    return np.concatenate([array, np.zeros((length, *array.shape[1:]), array.dtype)])
 
 
 class Observations:
-    """Points and their values, stored as one bitset of points for each change."""
+    """The latest points and their values, stored as one bitset of points for each change."""
 
     def __init__(self, changes: int) -> None:
         self.values: list[float] = []
         self._holders = np.zeros((changes, 1), np.int64)
 
     def add(self, point: np.ndarray, value: float) -> None:
-        if len(self.values) == 64 * self._holders.shape[1]:
-            self._holders = np.hstack([self._holders, np.zeros_like(self._holders)])
+        if len(self.values) == 64 * (words := self._holders.shape[1]):
+            if 128 * self._holders.size > MOST_BITS:
+                words //= 2
+                self.values, self._holders = self.values[64 * words :], self._holders[:, words:]
+            self._holders = np.pad(self._holders, ((0, 0), (0, words)))
         _mark(self._holders, point, len(self.values))
         self.values.append(value)
 
@@ -84,33 +109,34 @@ class Observations:
         return np.flatnonzero(self._holders[:, number // 64] >> number % 64 & 1)
 
     def residuals(self, model: Polynomial) -> np.ndarray:
-        residuals = np.array(self.values) - model.constant
+        residuals = np.array(self.values) - model.constant[0]
         _subtract(residuals, self._holders, *model.terms)
         return residuals
 
 
 @kernel
-def _value(
+def _deduct(
+    residual: np.ndarray,
     point: np.ndarray,
     heads: np.ndarray,
     links: np.ndarray,
     starts: np.ndarray,
     changes: np.ndarray,
     coefficients: np.ndarray,
-) -> float:
+) -> None:
     present = np.zeros(len(heads), np.uint8)
     for change in point:
         present[change] = 1
-    total = 0.0
     for last in point:
         term = heads[last]
         while term >= 0:
             inside = 1
             for place in range(starts[term], starts[term + 1] - 1):
                 inside &= present[changes[place]]
-            total += inside * coefficients[term]
+            if inside:
+                for column in range(len(residual)):
+                    residual[column] -= coefficients[term, column]
             term = links[term]
-    return total
 
 
 @kernel

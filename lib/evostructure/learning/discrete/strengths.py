@@ -1,46 +1,46 @@
 """How much each variable and each pair matter in a polynomial, over the whole space."""
 
-from collections import defaultdict
-from itertools import chain, combinations
-
 import numpy as np
+from scipy.sparse import coo_array
 
 from evostructure._jit import kernel
-from evostructure.learning.discrete.polynomial import Polynomial, Term
+from evostructure.learning.discrete.polynomial import Polynomial
 
 MOST_TERMS = 512  # for one strength, lowest orders first: its cost is their number squared
 
 
-def strengths(
-    model: Polynomial, tolerance: float, highest_order: int
-) -> tuple[np.ndarray, np.ndarray]:
+def strengths(model: Polynomial, kept: np.ndarray) -> tuple[np.ndarray, coo_array]:
     """The root mean square first and second differences at a uniformly random point.
 
-    For bits they do not depend on the model's base. With more alleles, the largest counts.
+    Only the terms marked as `kept` count. For bits the result does not depend on the model's base.
+    With more alleles, the largest counts.
     """
-    n, (starts, changes, coefficients) = len(model.base), model.terms
-    holders: dict[Term, list[int]] = defaultdict(list)
-    for term in sorted(model.index, key=len):
-        number = model.index[term]
-        if abs(coefficients[number]) > tolerance and len(term) <= highest_order:
-            for part in chain(zip(term, term), combinations(term, 2)):
-                if len(holders[part]) < MOST_TERMS:
-                    holders[part].append(number)
-    matrix = np.zeros((n, n))
-    if holders:
-        bounds = np.cumsum([0, *map(len, holders.values())])
-        terms = np.fromiter(chain.from_iterable(holders.values()), np.int64)
-        unit = np.abs(coefficients).max()  # keeps the squares in range
-        shares = 1 / model.sizes[model.loci]
-        scaled, taken = coefficients / unit, np.full(n, -1)
-        squares = _mean_squares(bounds, terms, starts, changes, scaled, model.loci, shares, taken)
-        a, b = np.array(list(holders)).T
-        squares /= shares[a] * np.where(a == b, 1, shares[b])  # these changes are given
-        for i, j in ((a, b), (b, a)):
-            np.maximum.at(matrix, (model.loci[i], model.loci[j]), unit * np.sqrt(np.abs(squares)))
-    sensitivity = matrix.diagonal().copy()
-    np.fill_diagonal(matrix, 0)
-    return sensitivity, matrix
+    n, size, (starts, changes, coefficients) = len(model.base), len(model.loci), model.terms
+    if not kept.any():
+        return np.zeros(n), coo_array((n, n))
+    orders, pairs, holders = np.diff(starts), [], []
+    for order in np.unique(orders[kept]):
+        numbers = np.flatnonzero(kept & (orders == order))
+        a, b = (changes[starts[numbers, None] + places] for places in np.triu_indices(order))
+        pairs.append((a * size + b).ravel())
+        holders.append(numbers.repeat(a.shape[1]))
+    terms, bounds, a, b = _grouped(np.concatenate(pairs), np.concatenate(holders), size)
+    unit = np.abs(coefficients).max()  # keeps the squares in range
+    shares = 1 / model.sizes[model.loci]
+    scaled, taken = coefficients / unit, np.full(n, -1)
+    squares = _mean_squares(bounds, terms, starts, changes, scaled, model.loci, shares, taken)
+    squares /= shares[a] * np.where(a == b, 1, shares[b])  # these changes are given
+    i, j = np.sort(model.loci[[a, b]], axis=0)
+    squares, bounds, i, j = _grouped(i * n + j, np.abs(squares), n)
+    largest = unit * np.sqrt(np.maximum.reduceat(squares, bounds[:-1]))
+    return np.bincount(i, largest * (i == j), n), coo_array((largest, (i, j)), shape=(n, n))
+
+
+def _grouped(pairs: np.ndarray, items: np.ndarray, size: int) -> tuple[np.ndarray, ...]:
+    """The items by pair, the bounds of each pair's items, and the pair's two members."""
+    order = np.argsort(pairs, kind="stable")
+    distinct, starts = np.unique(pairs[order], return_index=True)
+    return items[order], np.append(starts, len(pairs)), *np.divmod(distinct, size)
 
 
 @kernel
@@ -57,12 +57,13 @@ def _mean_squares(
     """E[(Σ terms)²] for each list of terms: Σ c_s c_t P(a point contains both s and t)."""
     squares = np.zeros(len(bounds) - 1)
     for row in range(len(squares)):
-        for place in range(bounds[row], bounds[row + 1]):
+        end = min(bounds[row + 1], bounds[row] + MOST_TERMS)
+        for place in range(bounds[row], end):
             s, alone = terms[place], 1.0
             for change in changes[starts[s] : starts[s + 1]]:
                 taken[loci[change]] = change
                 alone *= shares[change]
-            for t in terms[place : bounds[row + 1]]:
+            for t in terms[place:end]:
                 both = alone if t == s else 2 * alone
                 for change in changes[starts[t] : starts[t + 1]]:
                     held = taken[loci[change]]

@@ -47,7 +47,7 @@ def best_point(
         starts[1:],
     )
     steps = np.abs(coefficients[(orders == 1) & (np.abs(coefficients) > 0)])
-    steps = steps if len(steps) else np.abs(coefficients).max(keepdims=True)
+    steps = steps if len(steps) else np.abs(coefficients).max(keepdims=True, initial=0)
     # Temperatures follow the sizes of single steps from the base.
     low, high = np.quantile(steps, [0.1, 0.9])
     pool = np.tile(start, (POOL, 1))

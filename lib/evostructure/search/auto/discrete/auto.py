@@ -2,121 +2,156 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
-from evostructure.learning.discrete.describe import structure_of
-from evostructure.learning.discrete.learner import Learner
-from evostructure.learning.discrete.warp import additive_scale
+from evostructure.learning.discrete.batches import abreast
+from evostructure.learning.discrete.describe import ENOUGH, fitted_structure, structure_of
+from evostructure.learning.discrete.learner import TERMS_PER_CHANGE, Learner
+from evostructure.learning.discrete.survey import Survey
+from evostructure.learning.discrete.warp import power_scale, smooth_scale
 from evostructure.learning.structure import Structure
 from evostructure.objective.evaluator import Evaluator, Stop
-from evostructure.search.auto.discrete.annealing import best_point
-from evostructure.search.auto.discrete.growth import grow
+from evostructure.search.auto.discrete.champion import Champion
+from evostructure.search.auto.discrete.growth import Growth
 from evostructure.search.auto.discrete.marginals import marginal_runs
-from evostructure.search.auto.discrete.pyramid import climb_pyramid
+from evostructure.search.auto.discrete.modelling import search_by_model
+from evostructure.search.auto.discrete.opening import climb, leave_plateau
+from evostructure.search.auto.discrete.pyramid import Pyramid
+from evostructure.search.auto.discrete.sampling import Sampler
 from evostructure.search.auto.discrete.walk import walk
-from evostructure.search.moves.climbing import CLIMBERS, climbed, random_optima
+from evostructure.search.auto.proposer import ProposerSearch
+from evostructure.search.auto.scheduler import Scheduler
 
-CHECKPOINT = 1.25  # the model is searched each time the evaluations have grown by this factor,
-LAST_CALL = 64  # and once more with this many left
-SWEEPS = 64  # of model search, for each test point that the model has predicted
-REWARD = 40  # evaluations a variable, at most, by which an improvement puts a search ahead
+SCARCE = 500  # evaluations, up to which the surrogate does better alone,
+WIDE = 150  # unless a point has more single changes than this, and the budget can try them all
+MODEST = 2000  # evaluations, up to which the surrogate searches a function with no sparse model
+LISTENING = 1000  # evaluations, within which noise that shows late restarts the search
+# The shares of the evaluations, once no exact model is being learned.
+SHARES = {"sampler": 1.5, "pyramid": 0.8, "walk": 0.1, "marginals": 0.1, "surrogate": 8}
+NOISY_SHARES = SHARES | {"pyramid": 0.4, "marginals": 1, "surrogate": 1}
 
 
 def suits(evaluator: Evaluator) -> bool:
     """Whether the budget is large enough for this search to beat the surrogate alone."""
-    space = evaluator.space
-    if not space.is_discrete or evaluator.constraints:
-        return False
-    return evaluator.remaining > max(400, 10 * int((space.sizes - 1).sum()))
+    size = (evaluator.space.sizes - 1).sum()
+    return evaluator.remaining > SCARCE or WIDE < size < evaluator.remaining
 
 
 class DiscreteSearch:
-    """Climb, learn a model around the top, and search by ranks while in doubt and once done."""
+    """Survey, climb, learn a model around the top, and search by ranks in doubt and once done."""
 
     def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
-        self._plain = Learner(evaluator, evaluator.space.sample(1, evaluator.rng)[0])
+        self.evaluator, self._survey = evaluator, Survey(evaluator)
+        self._modest = evaluator.remaining <= MODEST
+        self._noisy = self._dense = False
+        self._champion = Champion(evaluator)
+        self._plain: Learner | None = None
+        self._sampler: Sampler | None = None
+        self._surrogate: ProposerSearch | None = None
 
     def turns(self) -> Iterator[None]:
-        evaluator = self.evaluator
-        evaluator.remember()
-        base = _local_optimum(evaluator)
-        self._plain = plain = learner = Learner(evaluator, base)
-        modelled = _search_by_model(plain)
-        while evaluator.remaining and not plain.confirmed and plain.doubt() <= 0:
-            yield next(modelled)
-        if plain.doubt() > 0 and (rescaled := additive_scale(evaluator, base)):
-            learner = Learner(evaluator, *rescaled)
-            modelled = _search_by_model(learner)
-
-        ranked, spent_on_ranks = _search_by_ranks(evaluator, base), 0
-        while evaluator.remaining:
-            if learner.confirmed or learner.doubt() > spent_on_ranks:
-                before = evaluator.nfev
-                next(ranked)
-                spent_on_ranks += evaluator.nfev - before
-            if learner.confirmed or learner.doubt() <= spent_on_ranks:
-                next(modelled)
-            yield
-        plain.finish()  # free, if every point has been tried
-        raise Stop
+        evaluator, gauge = self.evaluator, self._survey.gauge
+        try:
+            self._noisy = self._survey.listen()
+            evaluator.remember()
+            while True:
+                for _ in self._search():
+                    yield
+                    if not evaluator.remaining:
+                        raise Stop
+                    if not self._noisy and evaluator.nfev < LISTENING and gauge.noise:
+                        self._noisy = True
+                        break
+        except Stop:
+            if evaluator.tried_all and not self._noisy and not evaluator.remaining:
+                self._plain = Learner(self._survey, self._best())
+                with suppress(Stop):
+                    self._plain.finish()  # for free
+            raise
 
     def structure(self) -> Structure:
-        return structure_of(self._plain)
+        plain, sampler = self._plain or Learner(self._survey, self._best()), self._sampler
+        if plain.agreed < ENOUGH and self._noisy and sampler and sampler.fitted:
+            return fitted_structure(self.evaluator, sampler.caught_up(), self._survey.gauge)
+        if plain.agreed < ENOUGH and self._surrogate:
+            return self._surrogate.structure()
+        return structure_of(plain, self._dense)
 
     def answer(self) -> np.ndarray | None:
-        return self.evaluator.best
+        return self.evaluator.best if self._champion.point is None else self._champion.point
 
+    def _search(self) -> Iterator[None]:
+        evaluator, survey = self.evaluator, self._survey
+        yield
+        survey.take()
+        yield
+        yield from leave_plateau(evaluator)
+        scale = power_scale(survey.squares) if survey.bent else None
+        terms = survey.size if scale else survey.least_terms()
+        self._dense = survey.bent and terms > survey.size**2
+        hopeless = not survey.resolved or terms > evaluator.remaining
+        base = self._best()
+        if not (hopeless and self._modest and survey.size <= WIDE):
+            yield from climb(evaluator, base)
+        learner = self._plain = Learner(survey, base)
+        if scale:
+            learner = Learner(survey, base, scale)
+        elif survey.bent and not self._modest and (smooth := smooth_scale(survey, base)):
+            learner, hopeless = Learner(survey, *smooth), False
+        elif self._dense:
+            hopeless |= terms > TERMS_PER_CHANGE * survey.size
+        if survey.resolved and not self._modest:
+            self._plain.fit_single_changes()
 
-def auto(evaluator: Evaluator) -> dict:
-    search = DiscreteSearch(evaluator)
-    with suppress(Stop):
-        for _ in search.turns():
-            pass
-    return {"structure": search.structure()}
+        modelled, ranked, spent = search_by_model(learner), self._search_by_ranks(learner), 0
+        while True:
+            if hopeless or learner.confirmed or learner.doubt() > spent:
+                before = evaluator.nfev
+                next(ranked)
+                spent += evaluator.nfev - before
+            if not hopeless and (learner.confirmed or learner.doubt() <= spent):
+                next(modelled)
+            yield
 
-
-def _local_optimum(evaluator: Evaluator) -> np.ndarray:
-    """Its last pass tries every single change, which are the first points that the model needs."""
-    before, point = -np.inf, random_optima(evaluator, 1, CLIMBERS["one_pass"])
-    while point.fitness[0] > before:
-        before, point = point.fitness[0], climbed(evaluator, point.genes, CLIMBERS["one_pass"])
-    return point.genes[0] if evaluator.best is None else evaluator.best
-
-
-def _search_by_model(learner: Learner) -> Iterator[None]:
-    """Learn step by step. Now and then, search the model for free and evaluate what comes out."""
-    evaluator = learner.evaluator
-    checkpoint, last_call = CHECKPOINT * evaluator.nfev, LAST_CALL
-    while True:
-        sweeps = 0
+    def _search_by_ranks(self, learner: Learner) -> Iterator[None]:
+        """Grow schemata from the best point. Then the searches take turns by share and by gain."""
+        evaluator, noisy, offer = self.evaluator, self._noisy, self._offer
+        searches = {
+            "pyramid": abreast(evaluator, Pyramid(evaluator).climb),
+            "walk": abreast(evaluator, partial(walk, evaluator, self._best())),
+            "marginals": marginal_runs(evaluator, offer),
+        }
         if not learner.confirmed:
-            learner.step()
-            if learner.agreed >= 4 and learner.agreed.bit_count() == 1:
-                # An unmet target shows that there is more to find.
-                sweeps = learner.agreed * (SWEEPS + learner.agreed * evaluator.has_target)
-        if evaluator.nfev >= checkpoint or evaluator.remaining <= last_call:
-            checkpoint = CHECKPOINT * evaluator.nfev
-            last_call *= evaluator.remaining > last_call
-            sweeps = max(sweeps, SWEEPS * (learner.agreed + 1))
-        if sweeps and evaluator.remaining and learner.doubt() < np.inf:
-            start = learner.model.base if evaluator.best is None else evaluator.best
-            learner.check(best_point(learner.model, start, sweeps, evaluator.rng))
-        yield
+            self._sampler = Sampler(evaluator, noisy, offer)
+            searches["sampler"] = self._sampler.turns()
+        if not learner.confirmed and self._modest:
+            self._surrogate = ProposerSearch(evaluator)
+            searches["surrogate"] = self._surrogate.turns()
+        growing = Growth(evaluator, self._best()).turns()
+        if self._modest or noisy:
+            searches["pyramid"] = chain(growing, searches["pyramid"])
+        else:
+            yield from growing
+        shares = [(NOISY_SHARES if noisy else SHARES)[name] for name in searches]
+        scheduler = Scheduler(self._progress, searches.values(), shares, 0 if noisy else 0.5)
+        offered = b""
+        while True:
+            scheduler.turn()
+            if noisy and offered != (best := self._best()).tobytes():
+                offered = best.tobytes()
+                offer(best)
+            yield
 
+    def _offer(self, point: np.ndarray) -> None:
+        """Evaluate a point that a search believes in: under noise, until that can be judged."""
+        self._champion.challenge(point) if self._noisy else self.evaluator.fitness(point)
 
-def _search_by_ranks(evaluator: Evaluator, base: np.ndarray) -> Iterator[None]:
-    """Grow schemata from the best point. Then three searches take turns, by share and by merit."""
-    grow(evaluator, base.copy() if evaluator.best is None else evaluator.best)
-    searches = climb_pyramid(evaluator), walk(evaluator, base), marginal_runs(evaluator)
-    shares = dict(zip(searches, (0.8, 0.1, 0.1)))
-    debts = dict.fromkeys(shares, 0.0)
-    while True:
-        yield
-        search = min(debts, key=debts.__getitem__)
-        before, record = evaluator.nfev, evaluator.tally["best"]
-        next(search)
-        debt = max(evaluator.nfev - before, evaluator.space.n) / shares[search]
-        improved = evaluator.tally["best"] > record
-        debts[search] += -min(debt, REWARD * evaluator.space.n) if improved else debt
+    def _progress(self) -> tuple[int, float]:
+        return self.evaluator.nfev, -self.evaluator.tally["best"]
+
+    def _best(self) -> np.ndarray:
+        best = self.evaluator.best
+        return np.zeros(self.evaluator.space.n, np.uint8) if best is None else best

@@ -3,51 +3,75 @@
 A move that does harm now may do good in company. If it does good once everything else has moved
 too, bisection finds the least company that it needs, and the two become one larger move. This is
 Oliwa's non-monotonicity check (LIMD) applied to whole schemata, which it composes level by level.
+It finds only company that lies at the far end of the space, as a trap's optimum does from its
+attractor. Elsewhere it ends after one pass, and the other searches go on.
 """
 
 import heapq
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
+from evostructure.learning.discrete.batches import abreast, collaborators
 from evostructure.learning.discrete.bisection import minimal_subset
 from evostructure.objective.evaluator import Evaluator
 
+type State = tuple[np.ndarray, np.ndarray, np.ndarray]  # the genes, the others, each locus's move
 
-def grow(evaluator: Evaluator, genes: np.ndarray) -> None:
-    """Improve a point in place, in O(n log n) evaluations."""
-    n, other = len(genes), evaluator.space.unlike(genes, evaluator.rng)
-    # Each locus belongs to one move, which sets it to `other`.
-    move_of = evaluator.rng.permutation(n)
-    queue = [(1, move) for move in range(n)]
-    size_of = np.ones(n, int)  # 0 once a move is part of a larger one
 
-    def fitness(moves: np.ndarray, extra: int | None = None) -> float:
-        made = np.zeros(n, bool)
-        made[moves] = True
-        if extra is not None:
-            made[extra] = True
-        return evaluator.fitness(np.where(made[move_of], other, genes))
+class Growth:
+    """Each locus belongs to one move, which takes it from `genes` to `other`."""
 
-    def helps(move: int, company: np.ndarray) -> bool:
-        return fitness(company, move) > fitness(company)
+    def __init__(self, evaluator: Evaluator, genes: np.ndarray) -> None:
+        self.evaluator, self._genes = evaluator, genes
+        self._other = evaluator.space.unlike(genes, evaluator.rng)
+        self._move_of = evaluator.rng.permutation(len(genes))
+        self._sizes = np.ones(len(genes), int)  # 0 once a move is part of a larger one
+        self._queue = [(1, move) for move in range(len(genes))]
 
-    def make_if_better(move: int) -> None:
-        if helps(move, move_of[:0]):
-            loci = move_of == move
-            genes[loci], other[loci] = other[loci], genes[loci]
+    def turns(self) -> Iterator[None]:
+        """Improve the point in O(n log n) evaluations, by moves of about one size at a time."""
+        while self._queue:
+            work = partial(self._grow_below, 2 * self._queue[0][0])
+            yield from abreast(self.evaluator, work, collaborators(self.evaluator))
 
-    while queue:
-        size, move = heapq.heappop(queue)
-        if size_of[move] != size:
-            continue
-        make_if_better(move)
-        others = np.flatnonzero(size_of)
+    def _grow_below(self, limit: int) -> Iterator[None]:
+        while self._queue and self._queue[0][0] < limit:
+            size, move = heapq.heappop(self._queue)
+            if self._sizes[move] == size:
+                self._make_if_better(move)
+                self._join_company(move)
+                yield
+
+    def _join_company(self, move: int) -> None:
+        sizes, state = self._sizes.copy(), self._state()
+        others = np.flatnonzero(sizes)
         others = others[others != move]
-        if len(others) and helps(move, others):
-            company = minimal_subset(others, partial(helps, move))
-            move_of[np.isin(move_of, company)] = move
-            size_of[move] += size_of[company].sum()
-            size_of[company] = 0
-            make_if_better(move)
-            heapq.heappush(queue, (size_of[move], move))
+        if not (sizes[move] and len(others) and self._helps(state, move, others)):
+            return
+        joined = np.append(minimal_subset(others, partial(self._helps, state, move)), move)
+        loci = np.isin(state[2], joined)
+        if (self._sizes == sizes)[joined].all() and (self._genes == state[0])[loci].all():
+            self._move_of[loci], self._sizes[joined] = move, 0
+            self._sizes[move] = sizes[move] = loci.sum()
+            self._make_if_better(move)
+        heapq.heappush(self._queue, (sizes[move], move))
+
+    def _make_if_better(self, move: int) -> None:
+        while self._helps(state := self._state(), move, self._sizes[:0]):
+            if (self._genes == state[0]).all():
+                loci = state[2] == move
+                self._genes[loci], self._other[loci] = state[1][loci], state[0][loci]
+                return
+
+    def _state(self) -> State:
+        """A snapshot, since copies that run abreast may change the moves while one waits."""
+        return self._genes.copy(), self._other.copy(), self._move_of.copy()
+
+    def _helps(self, state: State, move: int, company: np.ndarray) -> bool:
+        genes, other, move_of = state
+        made = np.zeros(len(genes), bool)
+        made[company] = True
+        without, fitness = np.where(made[move_of], other, genes), self.evaluator.fitness
+        return fitness(np.where(move_of == move, other, without)) > fitness(without)
