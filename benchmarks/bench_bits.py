@@ -1,54 +1,39 @@
 """CPU time against gomea, on the same cheap function: to the optimum, and an evaluation."""
 
-from contextlib import suppress
 from time import process_time
 
 import numba
 import numpy as np
 
 import evostructure as es
-from benchmarks.bits.peers_discrete import SUITE, run_gomea
+from benchmarks.bits.peers import run_gomea
+from benchmarks.bits.problems import BUDGET, STANDARD, Counter, Instance, instance, plain
 
-INSTANCES, BUDGET = range(1000, 1005), 10**6
-
-
-class Solved(Exception):
-    pass
+RUNS = 5
 
 
-class Timed:
-    """A problem as a plain Python function, which ends the run at the optimum or the budget."""
-
-    def __init__(self, problem: es.problems.Trap) -> None:
-        self.problem, self.optimum, self.calls = problem, problem.optimum, 0
-
-    def __call__(self, x: np.ndarray) -> float:
-        self.calls += 1
-        value = self.problem.values(x.astype(np.uint8)[None])[0]
-        if value >= self.optimum or self.calls == BUDGET:
-            raise Solved
-        return value
-
-    def run(self, method: str, seed: int) -> tuple[float, float]:
-        """Seconds, and microseconds an evaluation."""
-        space, start = self.problem.space, process_time()
-        with suppress(Solved):
-            if method == "gomea":
-                run_gomea(self, space.n, seed)
-            es.maximize(self, space, budget=BUDGET, target=self.optimum, method=method, rng=seed)
-        seconds = process_time() - start
-        return seconds, seconds / self.calls * 1e6
+def timed(case: Instance, method: str, seed: int) -> tuple[float, float]:
+    """Seconds to the optimum, and microseconds an evaluation."""
+    counter, start = Counter(case, BUDGET), process_time()
+    if method == "gomea":
+        counter.run(lambda f: run_gomea(f, case.n, seed))
+    else:
+        options = {"budget": BUDGET, "target": case.optimum, "method": method, "rng": seed}
+        counter.run(lambda f: es.maximize(f, es.Bits(case.n), **options))
+    seconds = process_time() - start
+    return seconds, seconds / counter.calls * 1e6
 
 
 def medians(row: str, method: str) -> np.ndarray:
-    return np.median([Timed(SUITE[row](seed)).run(method, seed) for seed in INSTANCES], axis=0)
+    return np.median([timed(instance(row, run), method, run + 1) for run in range(RUNS)], axis=0)
 
 
 for method in ("auto", "ltga"):  # compile
-    Timed(es.problems.HIFF(64)).run(method, 0), Timed(es.problems.NK(20, 3)).run(method, 0)
+    for problem in es.problems.HIFF(64), es.problems.NK(20, 3):
+        timed(plain(problem), method, 1)
 print(f"{'':18}{'Seconds to the optimum':>27}{'µs an evaluation':>27}")
 print(f"{'':18}{'gomea':>9}{'auto':>9}{'ratio':>9}{'gomea':>9}{'ltga':>9}{'ratio':>9}")
-for row in SUITE:
+for row in STANDARD:
     (seconds, each), (auto, _), (_, ltga) = (medians(row, m) for m in ("gomea", "auto", "ltga"))
     figures = seconds, auto, seconds / auto, each, ltga, each / ltga
     print(f"{row:18}" + "".join(f"{figure:9.2f}" for figure in figures), flush=True)
