@@ -50,7 +50,7 @@ def test_a_notebook_forgets_a_figure_that_it_has_shown(monkeypatch):
 
 @pytest.mark.parametrize("method", ["offline", "online"])
 def test_only_long_inference_shows_progress(method, monkeypatch, capsys):
-    monkeypatch.setattr(meter, "_is_watched", lambda: True)
+    monkeypatch.setattr(meter, "is_watched", lambda: True)
     for quiet in (np.inf, -1):
         monkeypatch.setattr(meter, "QUIET", quiet)
         es.infer_grammar(TABLE, method=method)

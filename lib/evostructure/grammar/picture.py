@@ -8,9 +8,10 @@ import pandas as pd
 from evostructure.grammar.alphabet import Alphabet, objects
 from evostructure.grammar.display import prominent
 from evostructure.grammar.rules import Rules
-from evostructure.plots.labels import shorten
 
-MOST_INDIVIDUALS, MOST_COLUMNS, LABEL_WIDTH = 6, 100, 18  # what stays legible on a page
+# What stays legible on a page.
+MOST_INDIVIDUALS, MOST_COLUMNS = 6, 100
+LABEL_WIDTH, MOST_LINES, LONGEST_TEXT = 18, 3, 200
 
 
 def diagram(
@@ -31,14 +32,24 @@ def diagram(
     for name, body in bodies.items():
         pending = body.tolist()
         text = alphabet.text([t for symbol in pending for t in yields[symbol].tolist()])
-        lines = wrap(shorten(text, 3 * LABEL_WIDTH), LABEL_WIDTH, max_lines=3, placeholder=" …")
-        labels[name] = "\n".join([name, *lines])
+        labels[name] = "\n".join([name, *_lines(text)])
         for symbol in pending:  # a hidden schema passes its parts up
             if symbol in names:
                 parts[name].append(names[symbol])
             elif symbol >= rules.terminals:
                 pending += rules.schemata[symbol - rules.terminals].tolist()
     return parts, labels
+
+
+def _lines(text: str) -> list[str]:
+    """A few lines, which break between the items of a list and never inside one."""
+    items = [item.replace(" ", "\0") for item in text[:LONGEST_TEXT].split(", ")]
+    longest = max(map(len, items)) + 3 if "=" in text or len(items) > 1 else 0
+    width = min(max(LABEL_WIDTH, longest), 2 * LABEL_WIDTH + 4)
+    lines = wrap(", ".join(items), width, break_on_hyphens=False)
+    if len(lines) > MOST_LINES:
+        lines[MOST_LINES - 1 :] = [lines[MOST_LINES - 1] + "…"]
+    return [line.replace("\0", " ") for line in lines]
 
 
 def schema_map(rules: Rules, alphabet: Alphabet) -> pd.DataFrame:

@@ -26,9 +26,10 @@ def abridge(names: Iterable, width: int) -> list[str]:
         shared = commonprefix(group)  # noqa: RUF071 (these are not paths)
         # From the start of the word in which they part, if that is near.
         start = max(shared.rfind(" ") + 1, shared.rfind("_") + 1, len(shared) - width // 3)
+        lead = max(width // 3, width - 1 - max(map(len, group)) + start)
         for text in group:
-            rest = shorten(text[start:], width - width // 3 - 1)
-            short[text] = f"{text[: width // 3]}…{rest}" if len(group) > 1 else head
+            rest = shorten(text[start:], width - lead - 1)
+            short[text] = f"{text[:lead]}…{rest}" if len(group) > 1 else head
     uses, seen = Counter(short.values()), Counter[str]()
     for text, label in short.items():
         seen[label] += 1

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from time import monotonic
 from typing import Any
 
-QUIET = 1.0  # seconds without a bar: one step may take another, and two should not pass unseen
+QUIET = 1.5  # seconds without a bar: a step takes a little more, and two should not pass unseen
 LAYOUT = "{l_bar}{bar}| {elapsed}"
 
 
