@@ -5,8 +5,9 @@ from typing import Any
 
 from evostructure.learning.structure import Structure, check_size
 from evostructure.objective.calling import space_of
-from evostructure.objective.checks import Seed, check_options
+from evostructure.objective.checks import Seed, check_options, whole
 from evostructure.objective.evaluator import RUN_OPTIONS, Evaluator
+from evostructure.objective.spaces import Domain
 
 
 def analyze(
@@ -14,8 +15,12 @@ def analyze(
 ) -> Structure:
     """Find which variables of `f` interact and how much each matters, within `budget` evaluations.
 
-    The arguments are those of `maximize`, and so are the options `journal`, `callback`,
-    `progress`, `vectorized` and `workers`. The space has at most 10,000 variables.
+    The arguments are those of `maximize`, and so are the options `args`, `time_limit`, `journal`,
+    `callback`, `progress`, `vectorized` and `workers`. The space has at most 10,000 variables.
+
+    Variables that are all real, or all lists of options, are tested directly. In any other space,
+    or with a budget too small for those tests, points are spread evenly and read as by
+    `analyze_samples`, which takes at most 500 variables.
 
     >>> from evostructure import Bits
     >>> analyze(lambda x: x[0] * x[2] + x[1], Bits(3), budget=100, rng=0).groups
@@ -24,11 +29,24 @@ def analyze(
     check_options("analyze", options, RUN_OPTIONS)
     space = space_of(f, space)
     check_size(space.n)
-    if space.is_real:
-        from evostructure.learning.real.survey import describe
-    else:
-        from evostructure.learning.discrete.describe import describe
-
+    describe = _method(space, whole("budget", budget))
     with Evaluator(f, space, budget=budget, rng=rng, **options) as evaluator:
         structure = describe(evaluator)
     return structure
+
+
+def _method(space: Domain, budget: int) -> Callable[[Evaluator], Structure]:
+    if space.is_real:
+        from evostructure.learning.real.survey import describe
+    elif space.is_discrete:
+        from evostructure.learning.discrete.describe import describe
+    is_direct = space.is_real or space.is_discrete
+    if is_direct and budget >= min(4 * space.n + 10, space.count):
+        return describe
+
+    from evostructure.learning.table import design, explain, records
+
+    if is_direct and (budget < explain.FEWEST_ROWS or not records.fits(space)):
+        return describe
+    records.check_fits(space)
+    return design.describe

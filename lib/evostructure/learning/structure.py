@@ -1,23 +1,24 @@
 """What an analysis found out about a function."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array, sparray
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse import csr_array, sparray
+from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 
+from evostructure.learning.effects import Effects
+from evostructure.learning.pairs import Pairs, Variables
 from evostructure.plots.labels import NO_MATH, counted
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-Variables = np.ndarray | list[int] | slice  # indices, a mask or a slice
-
-SHOWN = 12  # groups, and names in a group, in a display
+SHOWN = 12  # groups, names in a group, or panels, in a display
+MOST_DRAWN = 2000  # variables in the map, which is then finer than its pixels
 MOST_VARIABLES = 10_000  # the interaction matrix then takes 800 MB
 
 
@@ -28,7 +29,7 @@ class Structure:
     ----------
     groups : a partition of the variables' indices. No link was found between two groups.
     interactions : the symmetric n × n strengths of direct, non-additive pairs: 0 for none and on
-        the diagonal, NaN for not tested.
+        the diagonal, NaN for cannot tell.
     sensitivity : n non-negative values, larger for more influence.
     nfev : the evaluations spent.
     names : the variables' names.
@@ -37,8 +38,8 @@ class Structure:
     To build one, give `interactions` as a dense array, or as a SciPy sparse array with each pair
     in one triangle or both. Its stored entries stand, even 0 and NaN. Any other pair is 0, unless
     it joins the two sets of variables in an item of `untested`. The n × n array is then made only
-    if it is read. `sobol` holds further columns of `to_frame()`. Keywords beyond these become
-    attributes that hold the evidence behind `message`.
+    if it is read. `sobol` holds further columns of `to_frame()`, and `effects` what `effect()`
+    reads. Keywords beyond these become attributes that hold the evidence behind `message`.
     """
 
     def __init__(
@@ -52,18 +53,20 @@ class Structure:
         groups: list[list[int]] | None = None,
         untested: Iterable[tuple[Variables, Variables]] = (),
         sobol: Mapping[str, np.ndarray] | None = None,
+        effects: Effects | None = None,
         **evidence: object,
     ) -> None:
         self.sensitivity, self.nfev, self.message = sensitivity, nfev, message
         self.names = [f"x{i}" for i in range(len(sensitivity))] if names is None else list(names)
-        self._stored, self._untested = _upper(interactions), list(untested)
-        self._sobol = dict(sobol or {})
+        self._pairs = Pairs(interactions, untested)
+        self._links = self._pairs.links
+        self._sobol, self._effects = dict(sobol or {}), effects
         self.groups = components(self._links) if groups is None else groups
         vars(self).update(evidence)
 
     @cached_property
     def interactions(self) -> np.ndarray:
-        return self._among(np.arange(len(self.names)))
+        return self._pairs.among(np.arange(len(self.names)))
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each variable: its group, sensitivity, and counts of its pairs.
@@ -73,6 +76,8 @@ class Structure:
         """
         import pandas as pd
 
+        from evostructure.plots.frames import verbatim
+
         group = np.empty(len(self.names), int)
         for number, members in enumerate(self.groups):
             group[members] = number
@@ -80,60 +85,90 @@ class Structure:
             "group": group,
             "sensitivity": self.sensitivity,
             "partners": (self._links + self._links.T).count_nonzero(axis=1),
-            "untested": np.bitwise_count(self._unknown).sum(axis=1, dtype=int),
+            "untested": self._pairs.untested(),
         }
         index = pd.Index(self.names, name="variable", tupleize_cols=False)
-        return pd.DataFrame(columns | self._sobol, index)
+        return verbatim(pd.DataFrame(columns | self._sobol, index))
 
     def pairs(self) -> pd.DataFrame:
         """One row for each interacting pair, strongest first."""
         import pandas as pd
 
+        from evostructure.plots.frames import verbatim
+
         links = zip(*self._links.coords, self._links.data)
         rows = [(self.names[i], self.names[j], strength) for i, j, strength in links]
-        frame = pd.DataFrame(rows, columns=["first", "second", "strength"])
+        frame = verbatim(pd.DataFrame(rows, columns=["first", "second", "strength"]))
         return frame.sort_values("strength", ascending=False, kind="stable", ignore_index=True)
 
-    @cached_property
-    def _links(self) -> coo_array:
-        """The strengths of the linked pairs, above the diagonal."""
-        (i, j), strengths = self._stored.coords, self._stored.data
-        linked = strengths > 0
-        return coo_array((strengths[linked], (i[linked], j[linked])), self._stored.shape)
+    def effect(self, variable: Hashable, other: Hashable = None) -> pd.DataFrame:
+        """The mean response at each value of a variable, with the ends of its 95% interval.
 
-    @cached_property
-    def _unknown(self) -> np.ndarray:
-        """The untested pairs, a bit for each."""
-        n = len(self.names)
-        bits = np.zeros((n, -(-n // 8)), np.uint8)
-        for sets in self._untested:
-            for rows, columns in (sets, sets[::-1]):
-                chosen = np.zeros(n, bool)
-                chosen[columns] = True
-                bits[rows] |= np.packbits(chosen)
-        (first, second), own = self._stored.coords, np.arange(n)
-        i, j = np.r_[first, second, own], np.r_[second, first, own]
-        unknown = np.r_[np.tile(np.isnan(self._stored.data), 2), np.zeros(n, bool)]
-        bit = (128 >> j % 8).astype(np.uint8)
-        np.bitwise_and.at(bits, (i, j // 8), ~bit)
-        np.bitwise_or.at(bits, (i, j // 8), bit * unknown)
-        return bits
-
-    def _among(self, chosen: np.ndarray) -> np.ndarray:
-        """The rows and columns of `interactions` for some variables."""
-        strengths = csr_array(self._links + self._links.T)[chosen][:, chosen].toarray()
-        strengths[np.unpackbits(self._unknown[chosen], axis=1)[:, chosen].view(bool)] = np.nan
-        return strengths
+        With an `other`, a table of the mean response at each pair of values. The remaining
+        variables are averaged out. Give a variable by its name or its position.
+        """
+        if other is None:
+            return self._shapes.curve(self._place(variable), self.names)
+        if (i := self._place(variable)) == (j := self._place(other)):
+            raise ValueError(f"a pair needs two different variables, not {variable!r} twice")
+        return self._shapes.surface(i, j, self.names)
 
     def plot(self) -> Figure:
-        """Draw the interaction map, clustered by group, beside the sensitivities."""
+        """Draw the interaction map, by group, beside the sensitivities or Sobol's indices."""
         from evostructure.plots.structure import plot_structure
 
-        return plot_structure(self.interactions, self.sensitivity, self.groups, self.names)
+        links, n = csr_array(self._links + self._links.T), len(self.names)
+        variables, banded = self.to_frame(), reverse_cuthill_mckee(links, True)[::-1]
+        group = variables.group.to_numpy()[banded]
+        order = banded[np.lexsort([group, -np.bincount(group)[group]])][:MOST_DRAWN]
+        note = f" (the first {MOST_DRAWN:,} of {n:,})" * (n > MOST_DRAWN)
+        return plot_structure(self._pairs.among(order), variables.iloc[order], note)
+
+    def plot_effects(self, variables: Iterable[Hashable] | None = None) -> Figure:
+        """Draw main effects with their bands: by default, those of the 12 that matter most."""
+        from evostructure.plots.effects import plot_effects
+
+        chosen = np.argsort(-self.sensitivity, kind="stable")[:SHOWN].tolist()
+        if variables is not None:
+            listed = [variables] if isinstance(variables, str | int) else variables
+            chosen = [self._place(variable) for variable in listed]
+        if not chosen:
+            raise ValueError("there is no variable to draw")
+        curves = [self._shapes.curve(i, self.names) for i in chosen]
+        kinds = [self._shapes.curves[i].kind for i in chosen]
+        return plot_effects(curves, kinds, self._shapes.response)
+
+    def plot_pairs(self, pairs: Iterable[tuple] | None = None) -> Figure:
+        """Draw the surfaces of pairs: by default, those of the 12 strongest links."""
+        from evostructure.plots.effects import plot_surfaces
+
+        strongest = np.argsort(-self._links.data, kind="stable")[:SHOWN]
+        chosen = np.transpose(self._links.coords)[strongest].tolist()
+        if pairs is not None:
+            chosen = [[self._place(first), self._place(second)] for first, second in pairs]
+        surfaces = [self._shapes.surface(i, j, self.names) for i, j in chosen]
+        kinds = [tuple(self._shapes.curves[i].kind for i in pair) for pair in chosen]
+        return plot_surfaces(surfaces, kinds, self._shapes.response)
+
+    @property
+    def _shapes(self) -> Effects:
+        if self._effects is None:
+            raise ValueError(
+                "no model of a table was fitted, so the effects have no shapes. "
+                "analyze_samples fits one to a table, a result or a journal"
+            )
+        return self._effects
+
+    def _place(self, variable: Hashable) -> int:
+        if variable in self.names:
+            return self.names.index(variable)
+        if isinstance(variable, int | np.integer) and 0 <= variable < len(self.names):
+            return int(variable)
+        raise ValueError(f"there is no variable {variable!r} among {self.names!r:.200}")
 
     def __repr__(self) -> str:
         pairs = counted(self._links.nnz, "interacting pair")
-        untested = np.bitwise_count(self._unknown).sum() // 2
+        untested = self._pairs.untested().sum() // 2
         return (
             f"<Structure: {counted(len(self.names), 'variable')} in "
             f"{counted(len(self.groups), 'group')}, {pairs}, "
@@ -147,24 +182,17 @@ class Structure:
         listed = [", ".join(_shorten([str(self.names[i]) for i in g])) for g in self.groups]
         table = pd.DataFrame(
             {"size": map(len, self.groups), "sensitivity": weight, "variables": listed}
-        ).sort_values("sensitivity", ascending=False, kind="stable")
-        html = table.rename_axis(columns="group").to_html(
-            max_rows=SHOWN, float_format="%.3g", classes=NO_MATH
-        )
-        return f"<p>{escape(repr(self)[1:-1])}</p>{html}"
+        ).rename_axis(columns="group")
+        if self._sobol:
+            table = pd.DataFrame(self.to_frame()).drop(columns=["partners", "untested"])
+        table = table.sort_values("sensitivity", ascending=False, kind="stable")
+        html = table.to_html(max_rows=SHOWN, float_format="%.3g", classes=NO_MATH)
+        return f'<p class="{NO_MATH}">{escape(repr(self)[1:-1])}</p>{html}'
 
 
 def check_size(n: int) -> None:
     if n > MOST_VARIABLES:
         raise ValueError(f"structure is learned for at most {MOST_VARIABLES} variables, not {n}")
-
-
-def _upper(strengths: np.ndarray | sparray) -> coo_array:
-    """The stored entries, each once and above the diagonal, in order."""
-    entries = coo_array(strengths, dtype=float)
-    n, (low, high) = entries.shape[0], np.sort(entries.coords, axis=0).astype(np.int64)
-    places, first = np.unique((low * n + high)[low < high], return_index=True)
-    return coo_array((entries.data[low < high][first], np.divmod(places, n)), (n, n))
 
 
 def _shorten(names: list[str]) -> list[str]:

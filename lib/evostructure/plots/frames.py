@@ -10,7 +10,7 @@ class _Verbatim(pd.DataFrame):
 
     def _repr_html_(self) -> str | None:
         with pd.option_context("display.html.use_mathjax", False):
-            return super()._repr_html_()  # type: ignore[misc]
+            return super()._repr_html_()
 
 
 def verbatim(frame: pd.DataFrame) -> pd.DataFrame:

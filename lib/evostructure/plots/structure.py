@@ -1,57 +1,65 @@
 """The picture of a `Structure`."""
 
-from collections.abc import Sequence
-
-import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from evostructure.plots.labels import shorten
+from evostructure.plots.canvas import lettering, new_figure
+from evostructure.plots.labels import abridge
 
 UNTESTED = "0.8"
 MOST_LABELS, LONGEST_LABEL = 50, 30
+INDICES = {"total": ("Total", "o", -0.15), "first": ("First-order", "s", 0.15)}
 
 
-def plot_structure(
-    interactions: np.ndarray, sensitivity: np.ndarray, groups: list[list[int]], names: Sequence
-) -> Figure:
-    groups = sorted(groups, key=len, reverse=True)
-    order = np.concatenate([_banded(interactions, group) for group in groups])
-    strengths, n = interactions[np.ix_(order, order)], len(order)
-    figure, (grid, bars) = plt.subplots(
-        1, 2, figsize=(8, 6.6), width_ratios=(4, 1), sharey=True, layout="constrained"
-    )
+def plot_structure(strengths: np.ndarray, variables: pd.DataFrame, note: str) -> Figure:
+    """`variables` is `Structure.to_frame()`, by group and in the order of `strengths`."""
+    n, has_indices = len(variables), "total" in variables
+    ticks = np.arange(0, n, -(-n // MOST_LABELS))
+    labels, font = lettering(abridge(variables.index, LONGEST_LABEL)[:: -(-n // MOST_LABELS)])
+    margin = 0.06 * max(map(len, labels))
+    figure = new_figure(7.8 + has_indices + margin, 6.4 + margin)
+    grid, side = figure.subplots(1, 2, width_ratios=(4, 1 + has_indices), sharey=True)
 
     shades = sns.color_palette("crest", as_cmap=True).with_extremes(under="white", bad=UNTESTED)
     top = np.nanmax(strengths) or 1.0
-    strengths[strengths == 0] = -top  # under the scale, so white
+    strengths = np.where(strengths == 0, -top, strengths)  # under the scale, so white
     image = grid.imshow(strengths, shades, vmin=0, vmax=top, aspect="auto")
     image.set_interpolation_stage("rgba")
     figure.colorbar(image, ax=grid, location="top", shrink=0.6, label="Interaction strength")
-    for group, end in zip(groups, np.cumsum([len(group) for group in groups])):
-        size = len(group)
+    sizes = variables.groupby("group", sort=False).size()
+    for size, end in zip(sizes, sizes.cumsum()):
         if size > 1:
             grid.add_patch(Rectangle((end - size - 0.5,) * 2, size, size, fill=False, ec="0.2"))
-    if np.isnan(strengths).any():
-        figure.legend(handles=[Patch(color=UNTESTED, label="Not tested")], loc="upper right")
-
-    ticks = np.arange(0, n, -(-n // MOST_LABELS))
-    labels = [shorten(str(names[i]), LONGEST_LABEL) for i in order[ticks]]
-    grid.set_xticks(ticks, labels, rotation=90, fontsize=7, parse_math=False)
-    grid.set_yticks(ticks, labels, fontsize=7, parse_math=False)
-    grid.set(xlabel="Variable, by group", ylabel="Variable, by group")
+    grid.set_xticks(ticks, labels, rotation=90, fontsize=7, **font)
+    grid.set_yticks(ticks, labels, fontsize=7, **font)
+    grid.set(xlabel="Variable, by group" + note, ylabel="Variable, by group")
     grid.grid(False)
-    bars.barh(range(n), sensitivity[order], color=shades(0.6), linewidth=0)
-    bars.set_xlabel("Sensitivity", labelpad=14)  # below the power of ten, if there is one
-    bars.grid(False, axis="y")
+
+    keys = [Patch(color=UNTESTED, label="Cannot tell")] * bool(np.isnan(strengths).any())
+    if has_indices:
+        keys += _draw_indices(side, variables)
+    else:
+        side.barh(range(n), variables.sensitivity, color=shades(0.6), linewidth=0)
+        side.set_xlabel("Sensitivity", labelpad=14)  # below the power of ten, if there is one
+    side.grid(False, axis="y")
+    if keys:
+        figure.legend(handles=keys, loc="upper right", fontsize=9)
     return figure
 
 
-def _banded(interactions: np.ndarray, group: list[int]) -> np.ndarray:
-    """The group, ordered so that partners lie close together."""
-    linked = csr_array(interactions[np.ix_(group, group)] > 0)
-    return np.array(group)[reverse_cuthill_mckee(linked, symmetric_mode=True)[::-1]]
+def _draw_indices(ax: Axes, variables: pd.DataFrame) -> list:
+    keys, size = [], np.clip(150 / len(variables), 1.5, 5)
+    for (index, (label, marker, shift)), colour in zip(
+        INDICES.items(), sns.color_palette("colorblind")
+    ):
+        y = np.arange(len(variables)) + shift
+        if f"{index}_low" in variables:
+            ax.hlines(y, variables[f"{index}_low"], variables[f"{index}_high"], color=colour)
+        if index in variables:
+            keys += ax.plot(variables[index], y, marker, color=colour, markersize=size, label=label)
+    ax.set_xlabel("Sobol index, with 95% interval")
+    return keys

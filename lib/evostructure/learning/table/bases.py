@@ -5,17 +5,18 @@ from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import kolmogorov
 
-from evostructure.surrogates.scaling import unit_range
+from evostructure.learning.table.columns import Column
+from evostructure.plots.meter import report
 
-MOST_DEGREE = 48
-MOST_VALUES = 4 * 10**7  # in a basis, which then takes 320 MB
+MOST_DEGREE, LEAST_DEGREE = 48, 4
+MOST_VALUES = 6 * 10**6  # in a basis, 48 MB, and as many again for the columns that matter most
+BINS = 24  # of a column, in a first look at whether it matters
 
-# A family takes a column and returns a step. That takes the number of functions so far and the last
-# of them, and returns the next, which need not be orthogonal to them.
+# A family takes a column's nodes, and the points to evaluate at, and returns a step. That takes the
+# number of functions so far and the last of them, and returns the next, not yet orthogonal to them.
 Step = Callable[[int, np.ndarray], np.ndarray]
-Family = Callable[[np.ndarray], Step]
+Family = Callable[[np.ndarray, np.ndarray], Step]
 
 
 class Basis(NamedTuple):
@@ -25,76 +26,91 @@ class Basis(NamedTuple):
     column: np.ndarray  # the column that each function depends on
     degree: np.ndarray  # 1, 2, … within a numeric column; 1 for every contrast of categories
     rarity: np.ndarray  # the degree, or the number of the column's contrasts
-    width: int  # the number of columns
+    marks: list[np.ndarray]  # each column's functions at its marks
 
-    def at(self, rows: np.ndarray) -> Basis:
-        return self._replace(values=np.ascontiguousarray(self.values[:, rows]))
+    @property
+    def width(self) -> int:
+        return len(self.marks)
+
+    def at(self, rows: np.ndarray | slice) -> Basis:
+        return self._replace(values=self.values[:, rows])
 
 
-def polynomials(x: np.ndarray) -> Step:
+def polynomials(nodes: np.ndarray, x: np.ndarray) -> Step:
     """For smooth effects."""
     return lambda k, last: x * last
 
 
-def broken_lines(x: np.ndarray) -> Step:
+def broken_lines(nodes: np.ndarray, x: np.ndarray) -> Step:
     """A line, then kinks at the quantiles ½, ¼, ¾, ⅛, …, for effects with corners or jumps."""
     shares = (odd / 2**level for level in count(1) for odd in range(1, 2**level, 2))
-    knots = np.quantile(np.unique(x), [0, *islice(shares, MOST_DEGREE)])
-    return lambda k, last: np.abs(x - knots[k])
+    knots = np.quantile(nodes, list(islice(shares, MOST_DEGREE)), method="hazen")
+    return lambda k, last: np.abs(x - knots[k - 1]) if k else x
 
 
-def basis(X: np.ndarray, categorical: np.ndarray, family: Family) -> Basis:
-    """The functions of `family` for numeric columns, and contrasts for codes of categories."""
-    most = int(min(MOST_DEGREE, 2 * np.sqrt(len(X)), MOST_VALUES / X.size))
-    blocks, degrees, rarities = [], [], []
-    for x, coded in zip(X.T, categorical):
-        levels = np.unique(x)
-        if coded:
-            block = _orthonormal(_contrasts(x, levels), len(levels) - 1, len(x), len(x))
-        elif len(levels) > 1:
-            x = 2 * unit_range(x) - 1
-            if _is_uniform(x):  # variances over an even grid are free of the luck of the draw
-                x = np.concatenate([x, np.linspace(-1, 1, len(x))])
-            block = _orthonormal(family(x), min(len(levels) - 1, most), len(x), len(X))
-        else:
-            block = np.empty((0, len(x)))
-        blocks.append(block)
-        degrees.append(np.ones(len(block), int) if coded else np.arange(1, len(block) + 1))
-        rarities.append(degrees[-1] * (len(block) if coded else 1))
-    column = np.repeat(np.arange(X.shape[1]), list(map(len, blocks)))
-    return Basis(np.vstack(blocks), column, np.hstack(degrees), np.hstack(rarities), X.shape[1])
+def contrasts(nodes: np.ndarray, x: np.ndarray) -> Step:
+    return lambda k, last: (x == nodes[k]).astype(float)
 
 
-def compressed(X: np.ndarray, categorical: np.ndarray) -> np.ndarray:
-    """The table with each uneven numeric column on a log scale, or arcsinh if not all positive."""
-    X = X.copy()
-    for x, coded in zip(X.T, categorical):
-        if not coded and len(levels := np.unique(x)) > 2 and not _is_uniform(x):
-            offsets = x - np.median(x)
-            spread = np.median(np.abs(offsets[offsets != 0]))
-            x[:] = np.log(x) if levels[0] > 0 else np.arcsinh(offsets / spread)
-    return X
+def degrees(columns: list[Column], y: np.ndarray) -> list[int]:
+    """How many functions each column gets. In a large table, only those that matter get many."""
+    most = int(min(MOST_DEGREE, 2 * np.sqrt(len(y))))
+    sizes = np.full(len(columns), max(MOST_VALUES // (len(y) * len(columns)), LEAST_DEGREE))
+    if sizes[0] < most:
+        bins = np.arange(len(y)) * BINS // len(y)
+        spreads = [np.bincount(bins, (y - y.mean())[np.argsort(c.x)]).var() for c in columns]
+        sizes[np.argsort(spreads)[::-1][: MOST_VALUES // (len(y) * most)]] = most
+    return [
+        len(c.nodes) - 1 if c.kind == "categories" else min(len(c.nodes) - 1, size, most)
+        for c, size in zip(columns, sizes.tolist())
+    ]
 
 
-def _contrasts(codes: np.ndarray, levels: np.ndarray) -> Step:
-    return lambda k, last: (codes == levels[k]).astype(float)
+def basis(columns: list[Column], sizes: list[int], family: Family, logs: bool = False) -> Basis:
+    """The functions of `family` for numbers, on a log scale if skewed and asked, and contrasts."""
+    values, marks, done = np.empty((sum(sizes), len(columns[0].x))), [], 0
+    degree, rarity = [], []
+    for column, size in zip(columns, sizes):
+        report()
+        coded, nodes = column.kind == "categories", len(column.nodes)
+        x = np.concatenate([column.nodes, column.x, column.marks()[0]])
+        x = _compressed(x, column) if logs and is_skewed(column) else x
+        x = 2 * (x - x[0]) / (x[nodes - 1] - x[0] or 1) - 1
+        step = (contrasts if coded else family)(x[:nodes], x)
+        block = _orthonormal(step, size, len(x), column.weights)
+        values[done : done + len(block)] = block[:, nodes : nodes + len(column.x)]
+        marks.append(block[:, nodes + len(column.x) :].copy())
+        degree.append(np.ones(len(block), int) if coded else np.arange(1, len(block) + 1))
+        rarity.append(degree[-1] * (len(block) if coded else 1))
+        done += len(block)
+    owners = np.repeat(np.arange(len(columns)), list(map(len, marks)))
+    return Basis(values[:done], owners, np.hstack(degree), np.hstack(rarity), marks)
 
 
-def _is_uniform(x: np.ndarray) -> bool:
-    """Whether a column passes for a uniform sample of its range, by Kolmogorov's test."""
-    distance = np.abs(np.sort(unit_range(x)) - np.linspace(0, 1, len(x))).max()
-    return 2 * len(np.unique(x)) > len(x) and kolmogorov(np.sqrt(len(x)) * distance) > 1e-4
+def is_skewed(column: Column) -> bool:
+    """Whether another scale might suit a column: it is not spread evenly."""
+    if column.kind != "levels" or len(column.nodes) < 3:
+        return False
+    return not np.allclose(gaps := np.diff(column.nodes), gaps[0], atol=0) or column.doubt != "none"
 
 
-def _orthonormal(step: Step, size: int, points: int, rows: int) -> np.ndarray:
-    """Gram–Schmidt over the last `rows` points. Returns the values at the first `rows`."""
-    functions = np.ones((size + 1, points))
+def _compressed(x: np.ndarray, column: Column) -> np.ndarray:
+    """On a log scale, or by arcsinh if not all positive."""
+    if column.nodes[0] > 0:
+        return np.log(x)
+    centre = column.nodes[np.searchsorted(column.weights.cumsum(), 0.5)]
+    return np.arcsinh((x - centre) / np.median(np.abs(column.nodes - centre)))
+
+
+def _orthonormal(step: Step, size: int, points: int, weights: np.ndarray) -> np.ndarray:
+    """Gram–Schmidt, with an inner product over the first of the points, which have `weights`."""
+    functions, nodes = np.ones((size + 1, points)), len(weights)
     for k in range(size):
         known, new = functions[: k + 1], step(k, functions[k])
         for _ in range(2):  # the second pass removes the first one's rounding errors
-            new = new - known[:, -rows:] @ new[-rows:] / rows @ known
-        spread = np.sqrt(new[-rows:] @ new[-rows:] / rows)
+            new = new - known[:, :nodes] @ (weights * new[:nodes]) @ known
+        spread = np.sqrt(weights @ new[:nodes] ** 2)
         if spread < 1e-9:
-            return functions[1 : k + 1, :rows]
+            return functions[1 : k + 1]
         functions[k + 1] = new / spread
-    return functions[1:, :rows]
+    return functions[1:]

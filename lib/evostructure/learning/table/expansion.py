@@ -16,6 +16,7 @@ from scipy.linalg.blas import dger
 from scipy.special import chdtrc, ndtri, stdtr
 
 from evostructure.learning.table.bases import MOST_DEGREE, Basis
+from evostructure.plots.meter import report
 
 Term = tuple[int, ...]
 
@@ -48,6 +49,17 @@ class Expansion:
             self.residuals = y - self.weights @ self.design
         self.floor = len(y) * rounding**2
         self.error = max(self.residuals @ self.residuals, self.floor)
+
+    @property
+    def is_exact(self) -> bool:
+        return self.error <= self.floor
+
+    def length(self) -> float:
+        """Twice the nats that describe `y`: the terms' names, their weights, and the residuals."""
+        rows = len(self.y)
+        variance = self.error / (rows - len(self.terms))
+        weights = np.log1p(rows * self.weights[1:] ** 2 / variance).sum()
+        return self._costs(self.terms).sum() + weights + rows * np.log(variance)
 
     def predict(self, basis: Basis) -> np.ndarray:
         return self.weights @ products(basis, self.terms)
@@ -86,8 +98,8 @@ class Expansion:
         """With those of the `extra` terms that are new and that there is room for."""
         return self._with(self.terms + self._select(list(extra), forced=True))
 
-    def clear(self, variance: float = 0.0) -> np.ndarray:
-        """Whether each term is significant, in view of the search of all terms that found it.
+    def chances(self, variance: float = 0.0) -> np.ndarray:
+        """Each term's p-value, in view of the search of all terms that found it.
 
         The standard error is the larger of the jackknife's and the classical one for residuals of
         at least this `variance`. A term that rests on a few rows has as few degrees of freedom.
@@ -100,7 +112,7 @@ class Expansion:
         errors = np.sqrt((shares @ np.c_[left_out**2, even]).max(axis=1))
         rows = shares.sum(axis=1) ** 2 / np.vecdot(shares, shares)  # Satterthwaite's count
         chance = 2 * stdtr(np.minimum(rows, freedom), -np.abs(self.weights) / errors)
-        return chance * self._rivals(self.terms) < FALSE_ALARM
+        return chance * self._rivals(self.terms)
 
     def holds(self, terms: list[Term]) -> np.ndarray:
         """For each term, a 1 at each column that it depends on."""
@@ -112,7 +124,7 @@ class Expansion:
     @cached_property
     def _apart(self) -> np.ndarray:
         """The pairs of columns that share no clear term."""
-        holds = self.holds(self.terms)[self.clear()]
+        holds = self.holds(self.terms)[self.chances() < FALSE_ALARM]
         return holds.T @ holds + np.eye(self.basis.width) == 0
 
     @cached_property
@@ -144,7 +156,7 @@ class Expansion:
 
     def _proposals(self) -> Iterator[list[Term]]:
         """Sets of terms to add, likeliest first."""
-        if self.error > self.floor:
+        if not self.is_exact:
             yield from (self._select(self._shortlist(*search)) for search in self._searches())
             yield self._select(self._table(), forced=True)
 
@@ -182,7 +194,8 @@ class Expansion:
 
         A function's degree is at most `least`, or two above the highest in use for its column.
         """
-        values, column, degree, rarity, width = self.basis
+        report()
+        (values, column, degree, rarity, _), width = self.basis, self.basis.width
         reach = np.full(width, least)
         used = [k for term in self.terms for k in term]
         np.maximum.at(reach, column[used], degree[used] + 2)

@@ -8,17 +8,24 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 from scipy.sparse import issparse
 
+from evostructure.learning.table.columns import Column, observed
+from evostructure.learning.table.text import refusal
+from evostructure.objective.alignment import check_row_order
+
 MOST_COLUMNS = 500
 MOST_CATEGORIES = 100  # in a column
 MOST_CONTRASTS = 2000  # columns and categories together
+LARGEST = 1e300
+MISSING = "drop such rows or fill them in. If None is an option, pass the space as space="
+FAILURES = "drop such rows, or pass space= to have them left out as failures"
 
 
 class Table(NamedTuple):
-    X: np.ndarray  # categories are numbered in order of appearance
+    columns: list[Column]
     y: np.ndarray
-    categorical: np.ndarray
     names: list | None
-    rounding: float  # differences in y up to this may be rounding errors
+    response: str  # what y is called
+    remarks: list[str]  # on what was left out
 
 
 def read_table(X: Any, y: Any) -> Table:
@@ -32,24 +39,16 @@ def read_table(X: Any, y: Any) -> Table:
         raise ValueError(f"X has {len(frame)} rows, but y has {len(target)}")
     if frame.shape[1] > MOST_COLUMNS:
         raise ValueError(f"X may have at most {MOST_COLUMNS} columns, not {frame.shape[1]}")
-    labelled = isinstance(X, pd.DataFrame) and isinstance(y, pd.Series | pd.DataFrame)
-    if labelled and not X.index.equals(y.index) and set(X.index) <= set(y.index):
-        raise ValueError(
-            "X and y have their rows in different orders: "
-            "pass y.loc[X.index] to match them by label, or y.to_numpy() by position"
-        )
+    check_row_order(X, y)
 
-    columns, coded = zip(*(_column(f"column {name!r}", values) for name, values in frame.items()))
-    if sum(x.max() if flag else 1 for x, flag in zip(columns, coded)) > MOST_CONTRASTS:
+    columns = [_column(name, values) for name, values in frame.items()]
+    if sum(len(c.nodes) - 1 if c.kind == "categories" else 1 for c in columns) > MOST_CONTRASTS:
         raise ValueError(f"X may have at most {MOST_CONTRASTS} columns and categories together")
     values = target.iloc[:, 0]
-    _check_complete("y", values)
+    _check_complete("y", values, FAILURES)
     names = list(X.columns) if isinstance(X, pd.DataFrame) else None
-    numbers = _numbers("y", values)
-    # A few dozen roundings in computing y, or one in storing it in single precision.
-    precision = 2.0**-23 if values.dtype in ("float32", "Float32") else 2.0**-46
-    rounding = precision * np.abs(numbers).max()
-    return Table(np.column_stack(columns), numbers, np.array(coded), names, rounding)
+    response = values.name if isinstance(values.name, str) else "y"
+    return Table(columns, _numbers("y", values), names, response, [])
 
 
 def _frame(name: str, data: Any) -> pd.DataFrame:
@@ -69,27 +68,34 @@ def _frame(name: str, data: Any) -> pd.DataFrame:
     return pd.DataFrame(data if hasattr(data, "dtype") or hasattr(data, "iloc") else np.array(data))
 
 
-def _column(name: str, values: pd.Series) -> tuple[np.ndarray, bool]:
-    """The column as numbers, and whether they are codes of categories."""
-    _check_complete(name, values)
-    values = values.infer_objects()
-    if (kind := infer_dtype(values)) in ("date", "datetime", "period"):
+def _column(label: Any, values: pd.Series) -> Column:
+    name, values = f"column {label!r}", values.infer_objects()
+    if (kind := infer_dtype(values)) in ("string", "bytes"):
+        values = (values.str.decode("utf-8", "replace") if kind == "bytes" else values).str.strip()
+        values = values.mask(values == "")
+    _check_complete(name, values, MISSING)
+    if kind in ("date", "datetime", "period"):
         values = pd.to_datetime(values.dt.start_time if kind == "period" else values, utc=True)
+    elif kind == "time":
+        values = pd.to_timedelta(values.map(lambda time: f"{time:%H:%M:%S.%f}"))
     if values.dtype.kind in "mM":
-        return (values - values.min()).dt.total_seconds().to_numpy(), False
-    if not isinstance(values.dtype, pd.CategoricalDtype) and not _is_labels(values):
-        return _numbers(name, values), False
-    codes, levels = pd.factorize(values)
+        start = values.min()
+        seconds = (values - start).dt.total_seconds().to_numpy()
+        return observed(seconds, lambda x: start + pd.to_timedelta(x.round(6), "s"), False)
+    if kind in ("string", "bytes") and _spelled(values).mean() <= 0.5:
+        if reason := refusal(label, values):
+            raise ValueError(f"{name} {reason}")
+    elif kind not in ("categorical", "boolean"):
+        return observed(_numbers(name, values), np.asarray, False)
+    codes, levels = pd.factorize(values, sort=True)
     if len(levels) > MOST_CATEGORIES:
         raise ValueError(f"{name} has {len(levels)} categories; the most is {MOST_CATEGORIES}")
-    return codes.astype(float), True
+    return observed(codes.astype(float), lambda x: levels.astype(object)[x.astype(int)], True)
 
 
-def _is_labels(values: pd.Series) -> bool:
-    """Whether a column is all text, most of which does not spell a number."""
-    if infer_dtype(values) not in ("string", "bytes"):
-        return False
-    return pd.to_numeric(values.astype(object), errors="coerce").isna().mean() >= 0.5
+def _spelled(texts: pd.Series) -> pd.Series:
+    """Whether each text is a plain number."""
+    return pd.to_numeric(texts.astype(object), errors="coerce").notna()
 
 
 def _numbers(name: str, values: pd.Series) -> np.ndarray:
@@ -97,10 +103,10 @@ def _numbers(name: str, values: pd.Series) -> np.ndarray:
         numbers = values.to_numpy(float)
     else:
         numbers = np.array([_number(value) for value in values])
-    if not (usable := np.abs(numbers) < 1e300).all():
+    if not (usable := np.abs(numbers) < LARGEST).all():
         row = int(usable.argmin())
         value = values.iloc[[row]].tolist()[0]
-        hint = ": if it holds labels, give it pandas' category dtype"
+        hint = ": convert it, or if it holds labels, give it pandas' category dtype"
         raise ValueError(
             f"{name} holds {value!r:.60} in row {_label(values, row)}, not a finite number"
             + hint * (isinstance(value, str) and name != "y")
@@ -115,9 +121,10 @@ def _number(value: Any) -> float:
         return np.nan
 
 
-def _check_complete(name: str, values: pd.Series) -> None:
+def _check_complete(name: str, values: pd.Series, remedy: str) -> None:
     if (missing := values.isna().to_numpy()).any():
-        raise ValueError(f"{name} has a missing value in row {_label(values, missing.argmax())}")
+        row = _label(values, missing.argmax())
+        raise ValueError(f"{name} has a missing value in row {row}: {remedy}")
 
 
 def _label(values: pd.Series, row: Any) -> str:

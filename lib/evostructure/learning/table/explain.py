@@ -1,0 +1,147 @@
+"""From a table that has been read to its `Structure`."""
+
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from evostructure.learning.effects import Effects
+from evostructure.learning.gauge import Gauge
+from evostructure.learning.structure import Structure
+from evostructure.learning.table import dependence, links, shapes, sobol
+from evostructure.learning.table.columns import Column
+from evostructure.learning.table.posterior import Posterior
+from evostructure.learning.table.reading import Table
+from evostructure.learning.table.selection import best_fit
+from evostructure.objective.archive import Archive, keys
+from evostructure.objective.spaces import Box
+from evostructure.plots.meter import metered
+
+FEWEST_ROWS, MOST_ROWS = 10, 20_000
+DRAWS = 1000  # behind an interval
+ARITHMETIC = 2.0**-46  # a few dozen roundings in computing a value
+SINGLE = 2.0**-23  # one rounding to single precision
+MEDIAN_SQUARE = 0.455  # of a standard normal error: the draws' mean square would be their tails'
+FINEST = 1e-13  # share of y's range
+GAUGED = 1000  # values, at most
+MOST_NAMED = 8
+UNKNOWN = {"": np.nan, "_low": 0.0, "_high": 1.0}  # an index and its interval
+
+
+@metered("Analysing the table")
+def explain(table: Table, rng: np.random.Generator, nfev: int = 0) -> Structure:
+    """Rows and columns are first put in an order of their own, so the given one changes nothing."""
+    n = len(table.columns)
+
+    def structure(pairs: np.ndarray, spread: np.ndarray, *remarks: str, **fit: Any) -> Structure:
+        unknown = {a + b: np.full(n, UNKNOWN[b]) for a in ("first", "total") for b in UNKNOWN}
+        fit = {"surrogate": None, "r2": np.nan, "scores": {}, "sobol": unknown} | fit
+        message = " ".join([*remarks, *table.remarks])
+        return Structure(pairs, spread, nfev=nfev, message=message, names=table.names, **fit)
+
+    kept = rng.permutation(len(table.y))[:MOST_ROWS] if len(table.y) > MOST_ROWS else slice(None)
+    columns, y = [column.at(kept) for column in table.columns], table.y[kept]
+    order = _canonical(columns, y)
+    columns, y = _distinct([columns[i] for i in order], y)
+    if len(y) < FEWEST_ROWS or not any(np.ptp(column.x) for column in columns):
+        few = f"Cannot tell: with under {FEWEST_ROWS} distinct samples, all get an equal share."
+        size = np.abs(table.y).max(initial=0) or 1.0
+        share = size * (table.y / size).std() / np.sqrt(n) if len(y) else 0.0
+        return structure(np.full((n, n), np.nan), np.full(n, share), few)
+    if (scale := np.ptp(y)) <= ARITHMETIC * np.abs(y).max():
+        return structure(
+            np.zeros((n, n)), np.zeros(n), "y is constant, so no column has any effect."
+        )
+
+    centre, back = np.median(y), np.argsort(order)
+    fit = best_fit(columns, (y - centre) / scale, max(_rounding(table.y, n) / scale, FINEST))
+    posterior, source = Posterior(fit.model, fit.r2), np.random.default_rng(0)
+    weights, holds = posterior.weights, fit.model.holds(posterior.terms)
+    errors = posterior.deviations(DRAWS, source)
+    shifts = sobol.sampling_errors(posterior, columns, DRAWS, source)
+    indices = sobol.indices(weights, errors + shifts, holds)
+    variances = weights**2 + np.median(errors**2, axis=0) / MEDIAN_SQUARE
+    shared = holds.T * variances @ holds
+    pairs = links.strengths(fit, columns, shared, variances[1:].sum())[np.ix_(back, back)]
+    if fit.r2 <= 0:  # shares of a function that was not found
+        indices |= {
+            a + b: np.full(n, UNKNOWN[b]) for a in ("first", "total") for b in ("_low", "_high")
+        }
+    in_units = scale * weights + centre * (np.arange(len(weights)) == 0)
+    curves, products = shapes.shapes(posterior, columns, order, in_units, scale * errors)
+    return structure(
+        scale * pairs,
+        scale * np.sqrt(shared.diagonal())[back],
+        *_verdict(pairs, fit.r2),
+        f"The {fit.name} surrogate has a cross-validated R² of {fit.r2:.4f} on {len(y):,} samples.",
+        *_caution(dependence.inflation(columns)[back] > dependence.STRONG, table),
+        surrogate=fit.name,
+        r2=fit.r2,
+        scores={fit.name: fit.r2},
+        sobol={name: values[back] for name, values in indices.items()},
+        effects=Effects(table.response, in_units[0], curves, products),
+    )
+
+
+def named(table: Table, chosen: np.ndarray) -> str:
+    names = [repr(table.names[i] if table.names else int(i)) for i in np.flatnonzero(chosen)]
+    more = f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
+    return ", ".join(names[:MOST_NAMED]) + more
+
+
+def _canonical(columns: list[Column], y: np.ndarray) -> np.ndarray:
+    """An order of the columns that depends only on what they hold, and not on their units."""
+    places = np.unique(y, return_inverse=True)[1] + 1.0
+    marks = []
+    for column in columns:
+        ranks = np.unique(column.x, return_inverse=True)[1] + 1.0
+        marks.append((ranks @ places, ranks**2 @ np.sqrt(places).round()))
+    return np.lexsort(np.transpose(marks)[::-1])
+
+
+def _distinct(columns: list[Column], y: np.ndarray) -> tuple[list[Column], np.ndarray]:
+    """Average repeated rows, or a surrogate's error there would count as evidence many times.
+
+    Rows that cover most combinations of a few levels are kept: there, repeats measure the noise.
+    The rows come back shuffled, in a way that does not depend on their order.
+    """
+    X = np.column_stack([column.x for column in columns])
+    rows = np.lexsort([*X.T, y])
+    X, y = X[rows], y[rows]
+    _, rows, place, repeats = np.unique(keys(X), True, True, True)
+    if 2 * len(rows) <= prod(len(np.unique(x)) for x in X.T):
+        means = np.bincount(place, y / repeats[place])
+        X, y = X[np.sort(rows)], means[np.argsort(rows)]
+    rows = np.random.default_rng(0).permutation(len(y))
+    return [column._replace(x=x[rows]) for column, x in zip(columns, X.T)], y[rows]
+
+
+def _rounding(y: np.ndarray, variables: int) -> float:
+    """Differences in y up to this may be rounding errors."""
+    # The gauge must see no repeated point, since noise is for the model to measure.
+    archive, shown = Archive(Box([(0, len(y))] * variables)), y[:: 1 + len(y) // GAUGED]
+    archive.add(np.arange(len(shown))[:, None] + np.zeros(variables), shown)
+    size = np.abs(y).max()
+    bounds = np.sqrt(3) * Gauge(archive).error(shown)  # those of a uniform error
+    is_single = (np.frexp(y)[0] * 2**24 % 1 == 0).all() and (y % 2.0**-10).any()
+    return size * max(np.sqrt(np.mean((bounds / size) ** 2)), SINGLE if is_single else ARITHMETIC)
+
+
+def _verdict(pairs: np.ndarray, r2: float) -> list[str]:
+    other = "other " * bool((pairs > 0).any())
+    if r2 < links.POOR and len(pairs) > 1:
+        return [f"Cannot tell which {other}pairs interact: the fit is poor."]
+    unknown = np.isnan(pairs).sum() // 2
+    return [
+        *["No two columns were found to interact."] * (not other),
+        *[f"Cannot tell for {unknown:,} {other}pair{'s' * int(unknown != 1)}."] * bool(unknown),
+    ]
+
+
+def _caution(dependent: np.ndarray, table: Table) -> list[str]:
+    if not dependent.any():
+        return []
+    return [
+        f"The columns {named(table, dependent)} depend strongly on others, so their effects are "
+        "hard to tell apart."
+    ]

@@ -1,0 +1,65 @@
+"""For each pair of columns: a link, none, or cannot tell."""
+
+from math import comb
+
+import numpy as np
+from scipy.special import ndtri
+
+from evostructure.learning.table.columns import Column
+from evostructure.learning.table.expansion import FALSE_ALARM, Expansion
+from evostructure.learning.table.selection import Fit
+
+POOR = 0.5  # below this R², what the model misses may be larger than what it finds
+NEGLIGIBLE = 0.01  # a pair is 0 only if a link with this share of the variance would have shown
+POWER = 0.8  # the chance that it would
+HINT = 0.1  # a pair with a smaller p-value is not called 0
+
+
+def strengths(fit: Fit, columns: list[Column], shared: np.ndarray, variance: float) -> np.ndarray:
+    """`shared` estimates the part of the function's `variance` that needs both of two columns."""
+    model = fit.model
+    error = max(min(1 - fit.r2, 1) * model.y.var(), model.rounding**2)
+    holds = model.holds(model.terms)
+    chances = _chances(model, holds, error)
+    clear, hinted = holds[chances < FALSE_ALARM], holds[chances < HINT]
+    small = np.maximum(shared, error * _least_visible(columns)) < NEGLIGIBLE * variance
+    absent = small & (hinted.T @ hinted == 0) & (fit.r2 >= POOR)
+    found = np.where(clear.T @ clear > 0, np.sqrt(shared), np.where(absent, 0, np.nan))
+    np.fill_diagonal(found, 0)
+    return found
+
+
+def _chances(model: Expansion, holds: np.ndarray, error: float) -> np.ndarray:
+    """Each term's p-value.
+
+    Among correlated columns a product can stand in for a main effect, so each is tested beside
+    spare main effects. The test assumes the cross-validated `error`, since choosing the terms has
+    flattered the residuals.
+    """
+    basis, joined = model.basis, holds[holds.sum(axis=1) > 1].any(axis=0)
+    order = np.argsort(basis.degree, kind="stable")
+    spare = order[joined[basis.column[order]]][: (len(model.y) - len(holds)) // 4]
+    return model.padded(zip(spare.tolist())).chances(error)[: len(holds)]
+
+
+def _least_visible(columns: list[Column]) -> np.ndarray:
+    """The variance of the weakest link that each pair would show, for residuals of variance 1.
+
+    It is that of a two-way table of categories, or of numbers split at their mean. A thin cell
+    raises it, and with an empty cell no link can be ruled out.
+    """
+    blocks = [
+        column.x == column.nodes[:, None]
+        if column.kind == "categories" and len(column.nodes) > 1
+        else (column.x > column.weights @ column.nodes) == [[False], [True]]
+        for column in columns
+    ]
+    sizes = np.array(list(map(len, blocks)))
+    members, starts = np.vstack(blocks, dtype="f4"), sizes.cumsum() - sizes
+    counts = (members @ members.T).astype(float)
+    inverses = np.divide(1, counts, out=np.full_like(counts, 1e100), where=counts > 0)
+    sums = np.add.reduceat(np.add.reduceat(inverses, starts), starts, axis=1)
+    critical = -ndtri(FALSE_ALARM / 8 / max(comb(len(columns), 2), 1))
+    freedom = np.outer(sizes - 1, sizes - 1)
+    needed = (critical + ndtri(POWER)) ** 2 + critical * np.sqrt(2 * (freedom - 1))
+    return needed * sums / np.outer(sizes, sizes) ** 2
