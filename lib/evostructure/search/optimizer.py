@@ -166,9 +166,8 @@ class Optimizer:
         return leaders[[key not in keys(archive.pending) for key in keys(leaders)]]
 
     def _suspects_noise(self) -> bool:
-        """Whether the surrogate is unsure of the best value by a share of the values' spread."""
-        costs = self._archive.costs[self._archive.leaders()]
-        return len(costs) > 1 and self._proposer.estimate()[2] > SUSPECT * costs.std()
+        """Whether the surrogate leaves a share of the values' spread unexplained."""
+        return self._proposer.unexplained() > SUSPECT
 
     @contextmanager
     def _journal(self) -> Iterator[Journal | None]:

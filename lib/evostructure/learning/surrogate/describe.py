@@ -11,7 +11,6 @@ from scipy.sparse import coo_array
 from evostructure.learning.gauge import Gauge
 from evostructure.learning.structure import Structure
 from evostructure.learning.surrogate.model import Sample, Surrogate, can_model, noise_at_best, read
-from evostructure.learning.surrogate.warps import NO_WARP
 from evostructure.objective.archive import Archive
 
 FEWEST_POINTS = 10
@@ -43,14 +42,18 @@ def describe(archive: Archive) -> Structure:
     low, total, high = np.quantile(draws, [0.025, 0.5, 0.975], axis=1)
     leading = np.argsort(-total, kind="stable")[:MOST_PAIRED]
     pairs = np.array(list(combinations(leading, 2)), int).reshape(-1, 2)
-    strengths = [_strength(surrogate, base, other, owner == i, owner == j) for i, j in pairs]
+    level, doubt, _ = surrogate.process.predict(np.vstack([base, other]))
+    whole, unit = level.var() + doubt.mean(), _spread(known.costs)
+    strengths = [
+        _strength(surrogate, base, other, owner == i, owner == j, NEGLIGIBLE * whole)
+        for i, j in pairs
+    ]
     return Structure(
-        coo_array((strengths, pairs.T), (space.n,) * 2),
-        total,
+        coo_array((unit * np.array(strengths), pairs.T), (space.n,) * 2),
+        unit * np.sqrt(total * whole),
         sobol={"total": total, "total_low": low, "total_high": high},
         message=(
-            f"From a model of {len(known.costs)} points. Sensitivities and strengths are shares "
-            "of the variance, and NaN marks a pair that the points cannot settle."
+            f"From a model of {len(known.costs)} points. NaN marks a pair that they cannot settle."
         ),
         **common,
     )
@@ -63,7 +66,7 @@ def estimate(archive: Archive) -> tuple[np.ndarray, float, float]:
         row = archive.ranking()[0]
         return archive.points[row], float(archive.costs[row]), 0.0
     if can_model(archive.space) and known.varies:
-        surrogate, spread = _fitted(archive, known), known.costs.std()
+        surrogate, spread = _fitted(archive, known), _spread(known.costs)
         means = known.costs.mean() + spread * surrogate.means
         errors = spread * np.sqrt(surrogate.variances)
     else:
@@ -72,8 +75,22 @@ def estimate(archive: Archive) -> tuple[np.ndarray, float, float]:
     return known.points[row], float(means[row]), float(errors[row])
 
 
+def unexplained(archive: Archive) -> float:
+    """The nugget's standard deviation as a share of the costs', or 0 if there is no model."""
+    known = read(archive)[0]
+    if not can_model(archive.space) or len(known.costs) < FEWEST_POINTS or not known.varies:
+        return 0.0
+    surrogate = _fitted(archive, known)
+    return float(np.sqrt(surrogate.nugget * surrogate.process.variance))
+
+
+def _spread(costs: np.ndarray) -> float:
+    """The standard deviation, also of costs whose squares overflow."""
+    return float((size := np.abs(costs).max()) * (costs / size).std())
+
+
 def _fitted(archive: Archive, known: Sample) -> Surrogate:
-    surrogate = Surrogate(archive.space, NO_WARP)
+    surrogate = Surrogate(archive.space, warped=False)
     surrogate.learn(known, archive.added, noise_at_best(Gauge(archive), known), STEPS)
     return surrogate
 
@@ -93,16 +110,19 @@ def _total(
 
 
 def _strength(
-    surrogate: Surrogate, base: np.ndarray, other: np.ndarray, first: np.ndarray, second: np.ndarray
+    surrogate: Surrogate,
+    base: np.ndarray,
+    other: np.ndarray,
+    first: np.ndarray,
+    second: np.ndarray,
+    negligible: float,
 ) -> float:
-    """The share of the variance in all terms that hold both variables (Liu and Owen 2006)."""
+    """The standard deviation of all terms that hold both variables (Liu and Owen 2006)."""
     masks = first & second, first, second, first | second
     corners = np.stack([np.where(mask, other, base) for mask in masks], axis=1)
     process, signs = surrogate.process, np.array([1, -1, -1, 1])
     means, variances = process.contrast(corners, signs)
     seen, doubt = np.mean(means**2) / 4, np.mean(variances) / 4
-    level, spread, _ = process.predict(base)
-    whole = level.var() + spread.mean()
-    if seen > CLEAR * doubt and seen > NEGLIGIBLE * whole:
-        return seen / whole
-    return 0.0 if seen + 2 * doubt < NEGLIGIBLE * whole else np.nan
+    if seen > CLEAR * doubt and seen > negligible:
+        return seen**0.5
+    return 0.0 if seen + 2 * doubt < negligible else np.nan

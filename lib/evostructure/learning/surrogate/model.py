@@ -7,14 +7,15 @@ import numpy as np
 from evostructure.learning.gauge import HUGE, Gauge
 from evostructure.learning.surrogate import likelihood
 from evostructure.learning.surrogate.features import Features, widths
-from evostructure.learning.surrogate.process import Process
-from evostructure.learning.surrogate.warps import OFFSETS, warps
+from evostructure.learning.surrogate.process import Process, distances, whitener
+from evostructure.learning.surrogate.warps import PLAIN, choose, warps
 from evostructure.objective.archive import Archive
 from evostructure.objective.spaces import Domain
 
 MOST_POINTS = 256  # in a model, whose time grows with their cube
 MOST_FEATURES = 2048
 GROWTH = 1.15  # of the data, after which the parameters are fitted again
+STEPS = 10  # in one fit, which starts from the last
 PENALTY = 100  # times the range of the other costs, past which the highest stands for a failure
 
 
@@ -77,22 +78,27 @@ class Surrogate:
     means, variances : the posterior of each point's target without noise.
     """
 
-    def __init__(self, space: Domain, offsets: np.ndarray = OFFSETS) -> None:
-        self.features, self._offsets = Features(space), offsets
-        self._parameters, self._fitted, self._warp = np.zeros(2 + space.n), 0, 0
+    def __init__(self, space: Domain, warped: bool = True) -> None:
+        self.features, self._warped = Features(space), warped
+        self._parameters, self._fitted, self.warp = np.zeros(2 + space.n), 0, PLAIN
 
-    def learn(
-        self, sample: Sample, age: int, noise: float = 0.0, steps: int = likelihood.STEPS
-    ) -> None:
+    def learn(self, sample: Sample, age: int, noise: float = 0.0, steps: int = STEPS) -> None:
         """The sample is drawn from `age` rows, whose repeats scatter by `noise` at the best."""
-        encoded, warped = self.features(sample.points), warps(sample.costs, self._offsets)
+        encoded, (targets, slopes) = self.features(sample.points), warps(sample.costs)
         if age >= GROWTH * self._fitted:
-            evidence = likelihood.Evidence(self.features, encoded, warped)
-            self._parameters, self._fitted = likelihood.fit(self._parameters, evidence, steps), age
-            self._warp = likelihood.surprise(self._parameters, evidence)[2]
+            if self._warped:
+                sites = encoded * likelihood.scales(self.features, self._parameters)
+                white = whitener(distances(sites, sites), likelihood.nugget(self._parameters))
+                self.warp = choose(white, targets, slopes)
+            self._fitted, self._parameters = (
+                age,
+                likelihood.fit(
+                    self._parameters, self.features, encoded, targets[:, self.warp], steps
+                ),
+            )
         self.scales = likelihood.scales(self.features, self._parameters)
         self.detail = self.nugget = likelihood.nugget(self._parameters)
-        self.means = self.targets = warped.targets[:, self._warp]
+        self.means = self.targets = targets[:, self.warp]
         self.variances = np.zeros(len(encoded))
         self.process = Process.given(encoded * self.scales, self.targets, self.nugget)
         if noise:

@@ -54,7 +54,7 @@ def regress(white: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 class Process(NamedTuple):
-    """The posterior, given targets at `sites`: points whose features are scaled by their weights."""
+    """The posterior, given targets at `sites`: features that are scaled by their weights."""
 
     sites: np.ndarray
     white: np.ndarray

@@ -1,30 +1,33 @@
-"""Increasing maps of the costs, among which the likelihood chooses."""
-
-from typing import NamedTuple
+"""Increasing maps of the costs, which give the surrogate something that it can fit."""
 
 import numpy as np
 
-# A logarithm's offset from the lowest (+) or highest (-) cost, in units of that cost's distance
-# from the median. Infinity is no warp at all.
-OFFSETS = np.array([np.inf, 2, 0.5, 0.1, -2, -0.5])
-NO_WARP = OFFSETS[:1]
+from evostructure.learning.surrogate.process import regress
+
+# Of a logarithm, below the lowest cost, in units of that cost's distance from the median.
+OFFSETS = np.array([2, 0.5, 0.1])
+PLAIN, RANKED = 0, len(OFFSETS) + 1  # the logarithms lie between them
+SMOOTHER = 0.7  # a smooth warp must leave at most this share of the variance that ranks leave
 
 
-class Warps(NamedTuple):
-    targets: np.ndarray  # a column for each warp, with mean 0 and variance 1
-    log_slopes: np.ndarray  # the log of each warp's Jacobian
+def warps(costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Standardised targets with a column for each warp, and the smooth warps' log Jacobians.
 
-
-def warps(costs: np.ndarray, offsets: np.ndarray) -> Warps:
-    """For finite costs that are not all equal."""
-    levels = np.unique(costs / 2)  # halved, so that no difference overflows
-    middle = np.median(levels)
-    ends = np.where(offsets > 0, levels[0], levels[-1])
-    unit = np.maximum(np.abs(middle - ends), (levels[-1] - levels[0]) * 1e-100)
-    heights = np.abs(costs[:, None] / 2 - ends) / unit
-    is_log = np.isfinite(offsets)
-    shifted = heights + np.where(is_log, np.abs(offsets), 1)
-    targets = np.where(is_log, np.sign(offsets) * np.log(shifted), heights)
+    The last is half the cost and half the logarithm of its rank. It tells the best points apart
+    however close they are, and no outlier can flatten it.
+    """
+    heights = costs / np.abs(costs).max()
+    heights = (heights - heights.min()) / np.ptp(heights)
+    shifted = heights[:, None] + OFFSETS * max(np.median(np.unique(heights)), 1e-100)
+    ranks = np.log1p(np.searchsorted(np.sort(heights), heights)) / np.log(len(heights))
+    targets = np.column_stack([heights, np.log(shifted), heights + ranks])
     spread = targets.std(axis=0)
-    slopes = -np.log(shifted).sum(axis=0) * is_log - len(costs) * np.log(unit * spread)
-    return Warps((targets - targets.mean(axis=0)) / spread, slopes)
+    slopes = np.append(0, -np.log(shifted).sum(axis=0)) - len(costs) * np.log(spread[:RANKED])
+    return (targets - targets.mean(axis=0)) / spread, slopes
+
+
+def choose(white: np.ndarray, targets: np.ndarray, slopes: np.ndarray) -> int:
+    """The likeliest smooth warp if it is clearly easier to predict, and otherwise ranks."""
+    variances = np.mean(regress(white, targets)[1] ** 2, axis=0)
+    smooth = int(np.argmin(len(targets) / 2 * np.log(variances[:RANKED]) - slopes))
+    return smooth if variances[smooth] < SMOOTHER * variances[RANKED] else RANKED

@@ -6,7 +6,7 @@ import numpy as np
 
 from evostructure.learning.gauge import Gauge
 from evostructure.learning.structure import Structure
-from evostructure.learning.surrogate.describe import describe, estimate
+from evostructure.learning.surrogate.describe import describe, estimate, unexplained
 from evostructure.learning.surrogate.model import can_model
 from evostructure.objective.archive import Archive
 from evostructure.objective.evaluator import Evaluator
@@ -50,6 +50,10 @@ class Proposer:
     def estimate(self) -> tuple[np.ndarray, float, float]:
         """Under noise: the recorded point that seems best, its true cost, and a standard error."""
         return estimate(self.archive)
+
+    def unexplained(self) -> float:
+        """How much of the costs' standard deviation looks like noise."""
+        return unexplained(self.archive)
 
     def _by_surrogate(self, count: int) -> np.ndarray:
         archive = self.archive

@@ -8,12 +8,13 @@ from scipy.special import erfcx, log_ndtr
 from evostructure.learning.gauge import Gauge
 from evostructure.learning.surrogate.model import Sample, Surrogate, noise_at_best, read
 from evostructure.learning.surrogate.process import Process, correlation, distances
-from evostructure.learning.surrogate.warps import NO_WARP
+from evostructure.learning.surrogate.warps import RANKED
 from evostructure.objective.archive import Archive
 from evostructure.objective.feasibility import sample
 from evostructure.search.auto.proposals.climbing import Climber
 
 LEADERS, STRANGERS = 3, 64  # climbs start from the best points, and the best of some random ones
+DOUBT = 2.0  # times the model's own standard deviation, where it has to go by ranks
 CLIMBS = 8  # at most, for one batch
 CANDIDATES = 16  # from a climb, for each point that is picked among them
 MOST_PENDING = 512  # the latest, which the surrogate takes into account
@@ -36,7 +37,7 @@ class Improvement:
 
     def __init__(self, archive: Archive, rng: np.random.Generator) -> None:
         self.archive, self.rng, self._gauge = archive, rng, Gauge(archive)
-        self._costs, self._failures = Surrogate(archive.space), Surrogate(archive.space, NO_WARP)
+        self._costs, self._failures = Surrogate(archive.space), Surrogate(archive.space, False)
         self._climber = Climber(archive.constraints, rng)
 
     def propose(self, count: int) -> np.ndarray:
@@ -77,9 +78,14 @@ class Improvement:
 
     def _score(self, process: Process, points: np.ndarray) -> np.ndarray:
         mean, variance, is_known = process.predict(self._costs.sites(points))
-        variance += process.variance * self._costs.detail
-        scores = log_improvement(self._bar - mean, variance) + self._log_success(points)
-        return np.where(is_known, -np.inf, scores)
+        return np.where(is_known, -np.inf, self._hope(mean, variance) + self._log_success(points))
+
+    def _hope(self, mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
+        surrogate = self._costs
+        variance = variance + surrogate.process.variance * surrogate.detail
+        return log_improvement(
+            self._bar - mean, variance * DOUBT ** (2 * (surrogate.warp == RANKED))
+        )
 
     def _log_success(self, points: np.ndarray) -> np.ndarray | float:
         if not self._may_fail:
@@ -93,12 +99,11 @@ class Improvement:
         """The best of the pool in turn, each of which leaves less to learn from those near it."""
         sites = self._costs.sites(pool)
         mean, variance, _ = process.predict(sites)
-        variance += process.variance * self._costs.detail
         explained, bonus = process.explain(distances(sites, process.sites)), np.zeros(len(pool))
         bonus += self._log_success(pool)
         rows, updates = [], np.zeros((count, len(pool)))
         for update in updates[: len(pool)]:
-            rows.append(row := (log_improvement(self._bar - mean, variance) + bonus).argmax())
+            rows.append(row := (self._hope(mean, variance) + bonus).argmax())
             prior = correlation(distances(sites, sites[[row]]))[:, 0]
             shared = process.variance * (prior - explained[:, row] @ explained)
             shared -= updates[:, row] @ updates
