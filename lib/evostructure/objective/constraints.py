@@ -1,7 +1,7 @@
 """SciPy's constraints, as tests of points. They are cheap, so they cost no budget."""
 
 import numbers
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import LinearConstraint, NonlinearConstraint
@@ -10,12 +10,23 @@ from scipy.sparse import csr_array
 from evostructure.objective.spaces import Domain
 from evostructure.objective.variables import Options
 
-ROUNDING = 1e-12  # by which a linear constraint may be missed, relative to the size of its terms
-TOLERANCE = 1e-9  # by which a nonlinear one may be, relative to its limit if that is over 1
+# By how much a constraint may be missed: relative to the size of a linear one's terms, and to a
+# nonlinear one's limit if that is over 1.
+ROUNDING = 1e-12
+TOLERANCE = 1e-9  # for a nonlinear equality
+
+
+class Limits(NamedTuple):
+    """Each finite limit: the value that it bounds, from below (+1) or above (-1), or exactly."""
+
+    columns: np.ndarray
+    sides: np.ndarray
+    limits: np.ndarray
+    equal: np.ndarray
 
 
 class Constraints:
-    """Requires `low <= numbers(point) @ A.T <= high`, and `slack(point) >= 0`.
+    """Requires `low <= numbers(point) @ A.T <= high`, and the `nonlinear` constraints.
 
     Both kinds see the user's values, not coordinates. It is false if there are none.
     """
@@ -25,10 +36,16 @@ class Constraints:
         self.space = space
         self.A, self.low, self.high = np.empty((0, space.n)), np.empty(0), np.empty(0)
         self.nonlinear: list[NonlinearConstraint] = []
+        self._ends: list[np.ndarray] = []
+        self._known: dict[bool, Limits] = {}
         for constraint in given:
             if isinstance(constraint, LinearConstraint):
                 self._add_linear(constraint)
             elif isinstance(constraint, NonlinearConstraint):
+                if not callable(constraint.fun) or not np.all(
+                    np.less_equal(constraint.lb, constraint.ub)
+                ):
+                    raise ValueError("a NonlinearConstraint needs a function, and lb <= ub")
                 self.nonlinear.append(constraint)
             else:
                 raise TypeError(
@@ -50,39 +67,33 @@ class Constraints:
             values[:, index] = options[points[:, index].astype(int)]
         return values
 
-    def excess(self, points: np.ndarray) -> np.ndarray:
+    def excess(self, points: np.ndarray, slack: float = ROUNDING) -> np.ndarray:
         """How far each point is above (+) or below (-) each linear constraint, or 0."""
         values = self.numbers(points)
         sums = values @ self.A.T
         excess = sums - np.clip(sums, self.low, self.high)
-        return excess * (np.abs(excess) > ROUNDING * (np.abs(values) @ np.abs(self.A.T)))
+        return excess * (np.abs(excess) > slack * (np.abs(values) @ np.abs(self.A.T)))
 
-    def slack(self, point: np.ndarray) -> np.ndarray:
-        """How far a point is inside each finite limit of the nonlinear constraints.
+    def margins(self, points: np.ndarray, nonlinear: bool = True) -> np.ndarray:
+        """How far each point is inside each finite limit. Those of `equalities` must be 0."""
+        values = self.numbers(points) @ self.A.T
+        if nonlinear and self.nonlinear:
+            values = np.hstack([values, self._outputs(points)])
+        columns, sides, limits, _ = self._limits(nonlinear)
+        return sides * (values[:, columns] - limits)
 
-        It is relative to the limit, if that is over 1. An equality has two limits.
-        """
-        slacks = [np.empty(0)]
-        for constraint in self.nonlinear:
-            value = np.asarray(constraint.fun(self.space.decode(point)), float).ravel()
-            for limit, side in ((constraint.lb, 1), (constraint.ub, -1)):
-                if np.size(limit) not in (1, len(value)):
-                    raise ValueError(
-                        f"a NonlinearConstraint has {np.size(limit)} limits, but its function "
-                        f"returned {len(value)} values"
-                    )
-                limits = np.zeros(len(value)) + limit
-                finite = np.isfinite(limits)
-                gaps = side * (value[finite] - limits[finite])
-                slacks.append(gaps / np.maximum(1, np.abs(limits[finite])))
-        return np.concatenate(slacks)
+    def equalities(self, nonlinear: bool = True) -> np.ndarray:
+        return self._limits(nonlinear).equal
 
     def violation(self, points: np.ndarray) -> np.ndarray:
         """The sum of each point's misses: 0 if it is feasible, and infinity if one is NaN."""
         total = np.abs(self.excess(points)).sum(axis=1)
         if self.nonlinear and len(points):
-            slacks = np.array([self.slack(point) for point in points])
-            total -= np.where(slacks >= -TOLERANCE, 0, slacks).sum(axis=1)
+            margins = self.margins(points)
+            columns, _, limits, equal = self._limits(True)
+            misses = np.where(equal, np.abs(margins), -margins) / np.maximum(1, np.abs(limits))
+            met = (misses <= np.where(equal, TOLERANCE, ROUNDING)) | (columns < len(self.A))
+            total += np.where(met, 0, misses).sum(axis=1)
         return np.fmin(total, np.inf)
 
     def feasible(self, points: np.ndarray) -> np.ndarray:
@@ -91,6 +102,33 @@ class Constraints:
     def allowed(self, points: np.ndarray) -> np.ndarray:
         """Whether the function may be called. A model of reals may look past a nonlinear limit."""
         return self.feasible(points) if self.space.is_discrete else ~self.excess(points).any(axis=1)
+
+    def _outputs(self, points: np.ndarray) -> np.ndarray:
+        """The nonlinear constraints' values. The first call shows how many each has."""
+        decode, blocks = self.space.decode, []
+        for constraint in self.nonlinear:
+            returned = [constraint.fun(decode(point)) for point in points]
+            try:
+                blocks.append(np.array(returned).astype(float, casting="same_kind"))
+            except TypeError, ValueError:
+                raise TypeError(
+                    "a NonlinearConstraint's function must return the same number of real "
+                    f"numbers each time, not {returned[-1]!r:.80}"
+                ) from None
+        blocks = [block.reshape(len(points), -1) for block in blocks]
+        if not self._ends:
+            self._ends = [_ends(c, block.shape[1]) for c, block in zip(self.nonlinear, blocks)]
+        return np.hstack(blocks)
+
+    def _limits(self, nonlinear: bool) -> Limits:
+        if nonlinear not in self._known:
+            low, high = np.hstack([[self.low, self.high], *self._ends * nonlinear])
+            below = np.flatnonzero(np.isfinite(low))
+            above = np.flatnonzero(np.isfinite(high) & (low < high))
+            columns, sides = np.append(below, above), np.repeat([1, -1], [len(below), len(above)])
+            limits = np.append(low[below], high[above])
+            self._known[nonlinear] = Limits(columns, sides, limits, (low == high)[columns])
+        return self._known[nonlinear]
 
     def _add_linear(self, constraint: LinearConstraint) -> None:
         A = csr_array(constraint.A).toarray()
@@ -115,3 +153,13 @@ class Constraints:
                 "are not all numbers: give it a coefficient of 0"
             )
         return np.array(options.values, float)
+
+
+def _ends(constraint: NonlinearConstraint, count: int) -> np.ndarray:
+    for limit in constraint.lb, constraint.ub:
+        if np.size(limit) not in (1, count):
+            raise ValueError(
+                f"a NonlinearConstraint has {np.size(limit)} limits, but its function "
+                f"returned {count} values"
+            )
+    return np.array([np.zeros(count) + np.ravel(limit) for limit in (constraint.lb, constraint.ub)])

@@ -2,11 +2,13 @@
 
 import numpy as np
 from scipy.linalg import block_diag
-from scipy.optimize import Bounds, LinearConstraint, milp, minimize
+from scipy.optimize import Bounds, LinearConstraint, milp
 
 from evostructure.objective.constraints import Constraints
+from evostructure.objective.programs import Slice, least_distance
 
-SWEEPS = 30  # of projection onto each linear constraint in turn
+SWEEPS = 16  # of projection onto each linear constraint in turn
+MOST_EXACT = 300  # variables in an exact projection, which takes cubic time
 PATIENCE = 8  # random changes for each discrete variable, in a search for a feasible point
 DRAWS = 8  # rounds of random points, each twice the last, before a sample comes back short
 SOLVES = 32  # the most failed solves of the nonlinear constraints in one call
@@ -56,11 +58,14 @@ def project(constraints: Constraints, points: np.ndarray) -> np.ndarray:
     lower, upper = constraints.numbers(np.array([space.lower, space.upper]))
     reach = np.where(space.sizes, 0, upper - lower) ** 2
     moving = np.flatnonzero(reach * constraints.A.any(axis=0))
-    for _ in range(SWEEPS if len(moving) else 0):
+    for sweep in range(SWEEPS if len(moving) else 0):
         rows = np.flatnonzero(constraints.excess(points).any(axis=1))
         if not len(rows):
             break
         values = constraints.numbers(points[rows])
+        if sweep == SWEEPS // 2 and len(constraints.A) > 1 and len(moving) <= MOST_EXACT:
+            for row in values:  # at a sharp angle between constraints, sweeps are slow
+                row[moving] += _shortest_move(constraints, row, lower, upper, moving)
         for weights, low, high in zip(constraints.A, constraints.low, constraints.high):
             sums = values @ weights
             excess = (sums - np.clip(sums, low, high))[:, None]
@@ -73,8 +78,25 @@ def project(constraints: Constraints, points: np.ndarray) -> np.ndarray:
     return points
 
 
+def _shortest_move(
+    constraints: Constraints,
+    values: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    moving: np.ndarray,
+) -> np.ndarray | float:
+    """It meets the linear constraints and the bounds together, or is 0 if none does."""
+    sums, width = constraints.A @ values, (upper - lower)[moving]
+    rows = np.vstack([constraints.A[:, moving], np.eye(len(moving))]) * width
+    low = np.append(constraints.low - sums, (lower - values)[moving])
+    high = np.append(constraints.high - sums, (upper - values)[moving])
+    least = np.append(low, -high)
+    move = least_distance(np.vstack([rows, -rows])[least > -np.inf], least[least > -np.inf])
+    return 0.0 if move is None else move * width
+
+
 def _coordinates(constraints: Constraints, values: np.ndarray) -> np.ndarray:
-    values[:, constraints.logs] = np.log(values[:, constraints.logs])
+    values[:, constraints.logs] = np.log(np.maximum(values[:, constraints.logs], 5e-324))
     return np.clip(values, constraints.space.lower, constraints.space.upper)
 
 
@@ -99,32 +121,17 @@ def _descend(
 
 
 def _nearest(constraints: Constraints, point: np.ndarray) -> np.ndarray:
-    """The feasible point that moves the real variables least, by SLSQP."""
+    """The feasible point that moves the real variables least, as far as SLSQP can tell."""
     space = constraints.space
-    real = space.sizes == 0
-    start = space.to_unit(point)
-    finite = np.isfinite(np.append(constraints.low, constraints.high))
-
-    def placed(unit: np.ndarray) -> np.ndarray:
-        whole = start.copy()
-        whole[real] = unit
-        return np.where(real, space.from_unit(whole), point)
-
-    def slack(unit: np.ndarray) -> np.ndarray:
-        sums = constraints.numbers(placed(unit)[None])[0] @ constraints.A.T
-        linear = np.append(sums - constraints.low, constraints.high - sums)[finite]
-        return np.append(linear, constraints.slack(placed(unit)))
-
-    solution = minimize(
-        lambda unit: (((unit - start[real]) ** 2).sum() / 2, unit - start[real]),
-        start[real],
-        jac=True,
-        method="SLSQP",
-        bounds=Bounds(0, 1),
-        constraints={"type": "ineq", "fun": slack},
-        options={"ftol": 1e-12, "maxiter": 50},
+    part = Slice(
+        constraints, point, np.flatnonzero((space.sizes == 0) & (space.lower < space.upper))
     )
-    return project(constraints, placed(np.nan_to_num(solution.x))[None])[0]
+    start, axes = point[part.variables], part.axes()
+    if not axes.size:
+        return point
+    with np.errstate(all="ignore"):
+        move = part.minimize(lambda z: (z @ z / 2, z), start, axes)
+    return project(constraints, part.whole((start + axes @ move)[None]))[0]
 
 
 def _solve_linear(constraints: Constraints, point: np.ndarray) -> np.ndarray:
