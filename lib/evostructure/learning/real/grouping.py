@@ -25,12 +25,12 @@ class Grouping:
         settled = [group for group in self.groups if not group & self.unsure]
         pending = [group for group in self.groups if group & self.unsure]
         before = list(accumulate(pending, or_, initial=union(settled)))
-        evaluator, done = probe.gauge.evaluator, 0
+        evaluator, done = probe.meter.evaluator, 0
         try:
             for new in pending:
                 if evaluator.nfev >= limit:
                     return
-                if done % 64 == 0 and evaluator.remaining > 256:
+                if done % 64 == 0 and evaluator.remaining > 2 * min(len(pending), 128):
                     probe.costs(pending[done : done + 64] + before[done : done + 65])
                 total, tolerance = probe.interaction(new, before[done]) if settled else (0.0, 0.0)
                 linked: list[Variables] = []
@@ -50,7 +50,7 @@ class Grouping:
         """Test two random halves of the groups against each other. If they interact, regroup."""
         if len(self.groups) < 2:
             return False
-        order = probe.gauge.evaluator.rng.permutation(len(self.groups))
+        order = probe.meter.evaluator.rng.permutation(len(self.groups))
         halves = (union(self.groups[k] for k in order[side::2]) for side in (0, 1))
         value, tolerance = probe.interaction(*halves)
         if not abs(value) > tolerance:

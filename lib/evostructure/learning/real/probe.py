@@ -6,7 +6,7 @@ from operator import or_
 
 import numpy as np
 
-from evostructure.learning.real.gauge import Gauge
+from evostructure.learning.real.meter import Meter
 from evostructure.objective.evaluator import Stop
 
 Variables = int  # a set, in which bit i stands for variable i
@@ -35,9 +35,9 @@ class Probe:
     """
 
     def __init__(
-        self, gauge: Gauge, base: np.ndarray, cost: float, moved: np.ndarray, slack: float = 0.0
+        self, meter: Meter, base: np.ndarray, cost: float, moved: np.ndarray, slack: float = 0.0
     ) -> None:
-        self.gauge, self.base, self.cost, self.moved = gauge, base, cost, moved
+        self.meter, self.base, self.cost, self.moved = meter, base, cost, moved
         self._slack = slack
         self._known = {0: cost}
         self._largest_effect = 0.0
@@ -49,11 +49,11 @@ class Probe:
         """g of each set. Every value that was paid for is kept, even if the budget then ends."""
         missing = [s for s in dict.fromkeys(sets) if s not in self._known]
         while missing:
-            count = min(self.gauge.evaluator.remaining, 1 + BATCH // len(self.base))
+            count = min(self.meter.evaluator.remaining, 1 + BATCH // len(self.base))
             if not count:
                 raise Stop
             batch, missing = missing[:count], missing[count:]
-            self._known.update(zip(batch, self.gauge(self.points(batch)).tolist()))
+            self._known.update(zip(batch, self.meter(self.points(batch)).tolist()))
         return np.array([self._known[s] for s in sets])
 
     def singles(self) -> np.ndarray:
@@ -65,7 +65,7 @@ class Probe:
 
     def move_each(self, variables: np.ndarray) -> None:
         """Move each variable alone. One that finds no value tries shorter moves, on both sides."""
-        box = self.gauge.evaluator.space
+        box = self.meter.evaluator.space
         for retries in range(5, -1, -1):
             variables = variables[np.isnan(self.costs([1 << i for i in variables.tolist()]))]
             for i in variables.tolist() if retries else ():
@@ -83,7 +83,7 @@ class Probe:
         alone, (apart, together) = costs[0], costs[1:].reshape(2, -1)
         # Values near zero may be what is left of large terms, whose size the effects betray.
         size = max(abs(alone), abs(self.cost), self._largest_effect)
-        tolerance = self.gauge.tolerance(np.maximum(np.abs([apart, together]).max(axis=0), size))
+        tolerance = self.meter.gauge.tolerance(np.maximum(np.abs([apart, together]).max(0), size))
         tolerance += self._slack * (abs(alone - self.cost) + np.abs(apart - self.cost))
         return (together - apart) - (alone - self.cost), tolerance
 

@@ -3,34 +3,42 @@
 from contextlib import suppress
 
 import numpy as np
+from scipy.sparse import coo_array
 
-from evostructure.learning.real.gauge import Gauge
+from evostructure.learning.gauge import SINGLE
 from evostructure.learning.real.grouping import Grouping
+from evostructure.learning.real.meter import Meter
 from evostructure.learning.real.pairs import resolve_pairs
 from evostructure.learning.real.probe import Probe, members
 from evostructure.learning.structure import Structure, components
 from evostructure.objective.evaluator import Evaluator, Stop
+from evostructure.objective.spaces import Domain
 
-ROUNDS = 32
+ROUNDS = 32  # base points, after which the sensitivities are known to about a fifth
 _PLASTIC = 1.324717957244746  # multiples of its inverse powers fill a square evenly
 
 
 def describe(evaluator: Evaluator) -> Structure:
     """Find the groups, then the pairs inside them, then check both from other base points."""
-    survey = Survey(evaluator)
+    survey = Survey(Meter(evaluator))
     with suppress(Stop), np.errstate(all="ignore"):
         _explore(survey)
     return survey.structure()
 
 
+def least_budget(space: Domain) -> int:
+    """What it takes to settle that no variables interact: two evaluations each, and a check."""
+    return 2 * space.n + 8
+
+
 def _explore(survey: Survey) -> None:
-    evaluator, grouping = survey.gauge.evaluator, survey.grouping
+    evaluator, grouping = survey.meter.evaluator, survey.grouping
     box, n = evaluator.space, evaluator.space.n
     width, phases, reach = box.upper - box.lower, evaluator.rng.random((2, n)), 1.0
     while len(survey.free) and len(survey.probes) < ROUNDS:
         phases = (phases + np.array([[_PLASTIC**-1], [_PLASTIC**-2]])) % 1
         base, far = box.lower + width * [phases[0], (phases[0] + 0.25 + phases[1] / 2) % 1]
-        cost = survey.gauge(base[None])[0]
+        cost = survey.meter(base[None])[0]
         if np.isnan(cost):
             phases = evaluator.rng.random((2, n))
             continue
@@ -41,9 +49,10 @@ def _explore(survey: Survey) -> None:
         if grouping.unsure:  # moves that are safe alone can leave the function's domain together
             reach = max(reach / 2, 0.01)
         for group in sorted(map(members, grouping.groups), key=len):
-            block = survey.strengths[np.ix_(group, group)]
-            if len(group) > 1 and (regrouped or np.isnan(block).any() or _parts(block).any()):
-                resolve_pairs(probe, group, survey.strengths)
+            if len(group) > 1:
+                strengths = survey.strengths(group)
+                if regrouped or np.isnan(strengths).any() or _parts(strengths).any():
+                    resolve_pairs(probe, group, strengths)
 
 
 def _parts(strengths: np.ndarray) -> np.ndarray:
@@ -55,62 +64,64 @@ def _parts(strengths: np.ndarray) -> np.ndarray:
 
 
 class Survey:
-    """What probing has shown so far."""
+    """What probing has shown so far. `listening` is the share of the budget for one repeat."""
 
-    def __init__(self, evaluator: Evaluator) -> None:
-        box = evaluator.space
-        self.gauge = Gauge(evaluator)
+    def __init__(self, meter: Meter, listening: float = 0.05) -> None:
+        box, self.meter, self._listening = meter.evaluator.space, meter, listening
         self.free = np.flatnonzero(box.lower < box.upper)
         self.grouping = Grouping(self.free)
         self.probes: list[Probe] = []
-        self.strengths = np.full((box.n, box.n), np.nan)
-        np.fill_diagonal(self.strengths, 0)
+        self._strengths: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # by first variable
+
+    def strengths(self, group: np.ndarray) -> np.ndarray:
+        """The matrix of a group's pairs, to be filled in. It takes over from those of its parts."""
+        matrix = np.where(np.eye(len(group), dtype=bool), 0, np.nan)
+        for first in self._strengths.keys() & group.tolist():
+            part, known = self._strengths.pop(first)
+            places = np.searchsorted(group, part)
+            matrix[np.ix_(places, places)] = known
+        self._strengths[int(group[0])] = group, matrix
+        return matrix
 
     def start(
         self, base: np.ndarray, cost: float, moved: np.ndarray, variables: np.ndarray
     ) -> Probe:
-        """Move each variable from `base`, which was evaluated last. The first time, also measure
-        the noise and the precision."""
-        gauge, first = self.gauge, not self.probes
-        probe = Probe(gauge, base, cost, moved)
+        """Move each variable from `base`. The first time, also measure the noise."""
+        meter, first = self.meter, not self.probes
+        probe = Probe(meter, base, cost, moved)
         self.probes.append(probe)
-        if first:
-            gauge.listen(base, cost)
         probe.move_each(variables)
         if first:
-            costs = probe.singles()
-            gauge.calibrate(np.append(costs, cost))
-            if gauge.noise and np.isfinite(costs).any():  # it may grow with the value
-                loudest = int(np.nanargmax(np.abs(costs)))
-                gauge.listen(probe.points([1 << loudest])[0], costs[loudest])
+            meter.listen(base, self._listening)
+            if meter.gauge.noise and np.isfinite(costs := probe.singles()).any():
+                loudest = int(np.nanargmax(np.abs(costs)))  # noise may grow with the value
+                meter.listen(probe.points([1 << loudest])[0], self._listening)
         return probe
 
     def structure(self) -> Structure:
-        evaluator, strengths = self.gauge.evaluator, self.strengths
+        evaluator = self.meter.evaluator
         n = evaluator.space.n
-        fixed = np.setdiff1d(np.arange(n), self.free)
         groups = [members(group) for group in self.grouping.groups]
-        labels = np.arange(n)
-        for group in groups:
-            labels[group] = group[0]
-            if len(group) > 1:  # sets were seen to interact, so some pair between the parts does
-                block = strengths[np.ix_(group, group)]
-                parts = _parts(block)
-                strengths[np.ix_(group, group)] = np.where(parts[:, None] == parts, block, np.nan)
-        sure = ~np.isin(np.arange(n), members(self.grouping.unsure))
-        strengths[(labels[:, None] != labels) & sure[:, None] & sure] = 0
-        strengths[fixed] = strengths[:, fixed] = 0
+        found = [np.empty((3, 0))]
+        for group, strengths in self._strengths.values():
+            parts = _parts(strengths)  # sets were seen to interact, so some pair between them does
+            i, j = np.nonzero(np.triu(parts[:, None] == parts, 1))
+            found.append(np.array([group[i], group[j], strengths[i, j]]))
+        first, second, values = np.hstack(found)
+        untested = [(group, group) for group in groups if len(group) > 1]
+        fixed = np.setdiff1d(np.arange(n), self.free)
 
         effects = np.abs([probe.effects() for probe in self.probes]).reshape(-1, n)
         counts = np.isfinite(effects).sum(axis=0)
         return Structure(
-            strengths,
+            coo_array((values, (first.astype(int), second.astype(int))), (n, n)),
             np.nansum(effects, axis=0) / np.maximum(counts, 1),
             nfev=evaluator.nfev,
             message=self._message(counts[self.free]),
             names=evaluator.space.names,
             groups=sorted(group.tolist() for group in [*groups, *fixed[:, None]]),
-            noise=float(self.gauge.noise),
+            untested=[*untested, (members(self.grouping.unsure), self.free)],
+            noise=float(self.meter.gauge.noise),
         )
 
     def _message(self, moves: np.ndarray) -> str:
@@ -118,10 +129,15 @@ class Survey:
             return "Every variable is fixed by its bounds."
         if not self.probes:
             return "The function had no finite value at any point tried."
-        unsure, noise, step = self.grouping.unsure.bit_count(), self.gauge.noise, self.gauge.step
+        gauge, unsure = self.meter.gauge, self.grouping.unsure.bit_count()
+        noise, size = gauge.noise, abs(self.probes[0].cost)
+        step = gauge.step(size) * (gauge.step(size) > SINGLE * size)
+        linked = len(self.grouping.groups) < len(self.free)
         flat = not any(np.nan_to_num(probe.effects()).any() for probe in self.probes)
         remarks: list = [
-            f"The groups of {unsure} variables are not settled." if unsure else "All are grouped.",
+            unsure and f"The groups of {unsure} variables are not settled.",
+            not unsure and linked and "Every variable's group is settled.",
+            not unsure and not linked and "No two variables were found to interact.",
             noise and f"The function is noisy (s.d. {noise:.2g}): weaker links are not seen.",
             step and f"The values come in steps of {step:.2g}: links of a few steps are not seen.",
             flat and moves.any() and "No single move changed the value.",

@@ -1,156 +1,133 @@
 """The default method for real variables: learn the groups, then spend the budget where it pays."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 
-from evostructure.learning.real.probe import Probe, Variables, members, union
+from evostructure.learning.gauge import HUGE
+from evostructure.learning.real.probe import Probe, Variables, union
 from evostructure.learning.real.survey import Survey
 from evostructure.learning.structure import Structure
-from evostructure.objective.evaluator import Evaluator, Stop
-from evostructure.search.auto.real.block import Block
-from evostructure.search.auto.real.lone import search_lone
-from evostructure.search.auto.real.opening import Opening
-from evostructure.search.auto.real.portfolio import restarts, search_group
+from evostructure.objective.evaluator import Evaluator
+from evostructure.objective.feasibility import repair, sample
+from evostructure.search.auto.real.block import Block, Leader
+from evostructure.search.auto.real.modelled import Modelled
+from evostructure.search.auto.real.opening import open_search
+from evostructure.search.auto.real.portfolio import MODELLED, search_group
+from evostructure.search.auto.real.team import Team
+
+MOST_CONSTRAINED = 200  # variables: a step within the constraints takes cubic time
+OFF_CENTRE = 0.01  # of the bounds. At the very centre, products vanish and hide their links.
+LISTENING = 0.01  # the share of the budget for measuring the noise at one point
+GROUPING = 1 / 3  # and the most for finding the groups
+CLEAR = 0.02  # groups are trusted if links this much weaker than a usual effect would show
+REACHES = (0.3, 0.03, 0.003)  # of the later tests of the groups, as shares of the bounds
 
 
 def suits(evaluator: Evaluator) -> bool:
     """Whether this search beats the Proposer alone."""
-    return evaluator.space.is_real and not evaluator.constraints
+    space = evaluator.space
+    return space.is_real and not (evaluator.constraints and space.n > MOST_CONSTRAINED)
 
 
 class RealSearch:
     """Minimises each group of interacting variables by itself, with the method that suits it."""
 
     def __init__(self, evaluator: Evaluator) -> None:
-        self._survey = Survey(evaluator)
+        self._evaluator, self._leader = evaluator, Leader(evaluator)
+        self._survey = Survey(self._leader, LISTENING)
+        self._whole = Block(self._leader, self._survey.free)
+        self._opening: Probe | None = None
 
     def turns(self) -> Iterator[None]:
-        with np.errstate(all="ignore"):
-            if len(self._survey.free):
-                _search(self._survey)
-            self._survey.gauge(self._survey.gauge.evaluator.space.lower[None])
-        raise Stop
-        yield
+        search = self._search()
+        while not self._evaluator.tally["best"] > HUGE:  # nothing beats a cost of minus infinity
+            with np.errstate(all="ignore"):
+                if next(search, True):
+                    return
+            yield
 
     def structure(self) -> Structure:
-        return self._survey.structure()
+        if self._survey.probes or not self._whole.size:
+            return self._survey.structure()
+        from evostructure.learning.surrogate.describe import describe
+
+        return describe(self._evaluator.archive)
 
     def answer(self) -> np.ndarray | None:
-        return None
+        return self._leader.point if self._leader.cost < np.inf else None
 
+    def _search(self) -> Iterator[None]:
+        evaluator, leader, whole = self._evaluator, self._leader, self._whole
+        yield from self._start()
+        if leader.cost == np.inf or not whole.size:
+            return
+        origin, modelled = whole.point, whole.size <= MODELLED[False]
+        if evaluator.constraints and not whole.slice().axes().size:
+            return  # the equalities leave one point
+        if evaluator.constraints or (modelled and evaluator.remaining < 4 * whole.size):
+            leader.listen(leader.point, LISTENING)
+            yield from search_group(whole, origin)
+        if modelled and not self._opening and len(evaluator.archive) > 2 * whole.size + 1:
+            descent, limit = Modelled(whole, origin), self._limit()  # earlier points make a model
+            while evaluator.nfev < limit and descent.step():
+                yield
+        self._opening = self._opening or open_search(self._survey, whole)
+        yield
+        yield from self._divide(self._opening, origin)
 
-def auto(evaluator: Evaluator) -> dict:
-    search = RealSearch(evaluator)
-    with suppress(Stop):
-        next(search.turns())
-    return {"structure": search.structure()}
+    def _start(self) -> Iterator[None]:
+        """Find a feasible point that has a value: near `x0` or the centre, or else anywhere."""
+        evaluator, leader = self._evaluator, self._leader
+        space, constraints, rng = evaluator.space, evaluator.constraints, evaluator.rng
+        if leader.cost < np.inf:
+            return
+        centre = space.from_unit(0.5 + OFF_CENTRE * rng.uniform(-1, 1, (1, space.n)))
+        given = evaluator.archive.points[~evaluator.archive.feasible][:1]
+        points = repair(constraints, np.vstack([given, centre])[:1], rng)
+        while len(points) or len(points := sample(constraints, evaluator.batch, rng)):
+            leader(points)
+            yield
+            if leader.cost < np.inf or not self._whole.size:
+                return
+            points = points[:0]
 
+    def _divide(self, opening: Probe, origin: np.ndarray) -> Iterator[None]:
+        """Search the groups apart if they can be trusted, and test them again as the search goes."""
+        evaluator, whole, grouping = self._evaluator, self._whole, self._survey.grouping
+        effects = np.abs(opening.effects())
+        size = np.nanmax(np.abs(np.append(opening.singles(), opening.cost)))
+        usual = np.median(effects[effects > 0]) if (effects > 0).any() else 0.0
+        clear, limit = whole.gauge.tolerance(size) < CLEAR * usual, self._limit()
+        if evaluator.remaining > (3 if clear else 100) * whole.size:
+            grouping.refine(opening, limit)
+            for reach in (0.1, 0.03, 0.01):  # missing values hid some links
+                if grouping.unsure and evaluator.nfev + 2 * whole.size < limit:
+                    grouping.refine(self._probe(reach), limit)
+        if not clear or grouping.unsure.bit_count() > whole.size / 4:
+            yield from search_group(whole, origin)
 
-def _search(survey: Survey) -> None:
-    gauge, grouping, opening = survey.gauge, survey.grouping, Opening(survey)
-    evaluator, whole = gauge.evaluator, Block(gauge, survey.free)
-    if gauge.noise > 1e-6 * np.fmax.reduce(np.abs(opening.probe.effects())):
-        for _ in restarts(
-            whole, whole.point
-        ):  # differences mislead in noise, where ranks still work
-            pass
+        # Rounding and plateaus hide links.
+        team = Team(whole, origin, np.nan_to_num(effects))
+        while True:
+            yield from team.run(self._groups(), 2 * evaluator.nfev + 10 * len(grouping.groups))
+            if len(grouping.groups) > 1:
+                any(grouping.challenge(self._probe(reach)) for reach in REACHES)
 
-    limit = evaluator.nfev + evaluator.remaining / 3
-    if evaluator.remaining > 3 * whole.size:
-        grouping.refine(opening.probe, limit)
-    for reach in (0.1, 0.03, 0.01):  # missing values hid some links
-        if grouping.unsure and evaluator.nfev + 2 * whole.size < limit:
-            grouping.refine(_probe(whole, reach), limit)
-    if grouping.unsure.bit_count() > whole.size / 4:
-        Schedule(whole, opening, [union(grouping.groups)]).run(np.inf)
+    def _groups(self) -> list[Variables]:
+        """The edge of the function's domain ties all the variables of a small problem together."""
+        groups = self._survey.grouping.groups
+        tied = self._leader.failed and self._whole.size <= MODELLED[True]
+        return [union(groups)] if tied else groups
 
-    # Rounding and plateaus hide links, so the groups are tested again as the search moves on.
-    schedule = Schedule(whole, opening, grouping.groups)
-    while True:
-        schedule.run(2 * evaluator.nfev + 200)
-        if any(grouping.challenge(_probe(whole, reach)) for reach in (0.3, 0.03, 0.003)):
-            schedule.regroup(grouping.groups)
+    def _limit(self) -> float:
+        return self._evaluator.nfev + GROUPING * self._evaluator.remaining
 
-
-def _probe(whole: Block, reach: float) -> Probe:
-    """A probe from the best point, with moves of about `reach` times the bounds."""
-    point = whole.point
-    step = whole.width * reach * whole.rng.uniform(0.5, 1.5, whole.size)
-    step *= whole.rng.choice([-1, 1], whole.size)
-    base, moved = np.array([whole.evaluator.best] * 2)
-    inward = np.where(whole.clip(point + step) == point + step, step, -step)
-    moved[whole.variables] = (point + inward) * whole.unit
-    return Probe(whole.gauge, base, whole.best, moved, slack=1e-6)
-
-
-class Schedule:
-    """Gives turns to the block that gains fastest, and in between to the one that has had least.
-
-    A search of all variables at once has a small share, in case the groups are wrong. It is in
-    proportion to the pairs that they keep apart.
-    """
-
-    def __init__(self, whole: Block, opening: Opening, groups: list[Variables]) -> None:
-        self._whole, self._opening = whole, opening
-        self._searches: dict[Variables, tuple[Block, Iterator]] = {}
-        self._guard = restarts(whole, whole.point)
-        apart = 1 - sum(group.bit_count() ** 2 for group in groups) / whole.size**2
-        whole.descending, whole.doubt = False, 0.1 * apart
-        self.regroup(groups)
-
-    def regroup(self, groups: list[Variables]) -> None:
-        self._searches = {
-            group: self._searches.get(group) or self._start(group) for group in groups
-        }
-        self._turns = [*self._searches.values(), *[(self._whole, self._guard)] * (len(groups) > 1)]
-        blocks = [block for block, _ in self._turns]
-        self._sizes = np.array([block.size for block in blocks])
-        self._descending = np.array([block.descending for block in blocks])
-        self._polished = np.array([block.polished for block in blocks])
-        effects = np.nan_to_num(np.abs(self._opening.probe.effects()))
-        self._rates = self._descending * [effects[block.variables].mean() for block in blocks]
-        self._spent, self._debts = np.zeros((2, len(blocks)))
-        self._credit = 0.0
-
-    def _start(self, group: Variables) -> tuple[Block, Iterator[None]]:
-        block = Block(self._whole.gauge, members(group))
-        return block, search_lone(block) if block.size == 1 else search_group(block, self._opening)
-
-    def run(self, until: float) -> None:
-        evaluator = self._whole.evaluator
-        while evaluator.nfev < until:
-            if not evaluator.remaining or self._whole.best < -1e300:
-                raise Stop
-            blurred = self._polished > 1e4 * self._whole.resolution(self._whole.best)
-            rates = np.maximum(self._rates, blurred * self._polished / self._sizes)
-            rates = np.maximum(rates, self._descending * 1e-300)
-            if self._credit <= 0 and rates.any():
-                self._credit += self._turn(rates.argmax()) * (0.2 if self._descending.any() else 1)
-            else:
-                k = self._debts.argmin()
-                spent, size = self._turn(k), self._sizes[k]
-                self._credit = max(self._credit - spent, -spent)
-                # More evaluations stop helping a small block sooner than a large one.
-                self._spent[k] += spent
-                wear = 1 + self._spent[k] / (300 * size**2)
-                self._debts[k] += max(spent, 1) * wear / (size * self._turns[k][0].doubt)
-
-    def _turn(self, k: np.intp) -> int:
-        block, search = self._turns[k]
-        best, nfev = block.best, block.evaluator.nfev
-        next(search)
-        spent, gain = block.evaluator.nfev - nfev, best - block.best
-        rate = gain / spent if gain > block.resolution(best) else 0.0
-        arrived = self._descending[k] and not block.descending
-        self._rates[k] = (
-            0 if arrived else max(rate, 0.3 * self._rates[k] * (rate > 0 or block.descending))
-        )
-        self._descending[k], self._polished[k] = block.descending, block.polished
-        if block is self._whole and gain > 1e4 * block.resolution(best):
-            block.doubt = min(1, 2 * block.doubt)
-            for other, _ in self._searches.values():
-                other.polished = max(other.polished, gain)
-            self._polished[:-1] = np.maximum(self._polished[:-1], gain)
-        return spent
+    def _probe(self, reach: float) -> Probe:
+        """A probe from the best point, with moves of about `reach` times the bounds."""
+        whole, point = self._whole, self._whole.point
+        step = whole.width * reach * whole.rng.uniform(0.5, 1.5, whole.size)
+        step *= whole.rng.choice([-1, 1], whole.size)
+        inward = np.where(whole.clip(point + step) == point + step, step, -step)
+        moved = whole.whole((point + inward)[None])[0]
+        return Probe(self._leader, self._leader.point, whole.best, moved, slack=1e-6)

@@ -1,9 +1,12 @@
 """A search along a descent direction, by values alone."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
+from evostructure.search.auto.real.block import Block
+
+MOST_STEPS = 8  # in a batch
 
 
 def parabola(x: Any, y: Any) -> tuple[Any, Any]:
@@ -14,15 +17,27 @@ def parabola(x: Any, y: Any) -> tuple[Any, Any]:
 
 
 def line_search(
-    cost: Callable[[float], float], start: float, slope: float, step: float, noise: float
+    block: Block,
+    point: np.ndarray,
+    direction: np.ndarray,
+    start: float,
+    slope: float,
+    step: float,
+    noise: float,
 ) -> tuple[float, float]:
-    """A step near the least of `cost(step)` and its cost, or step 0 if none gains more than noise.
+    """A step near the least cost and that cost, or step 0 if none gains more than noise.
 
     A gradient costs one evaluation for each variable, so a few more for a good step are well spent.
+    The rest of a batch goes to steps around the first.
     """
-    tried = {0.0: start}
+    count = min(block.evaluator.batch, MOST_STEPS)
+    first = step * 2.0 ** (np.arange(count) - count // 2)
+    tried = {0.0: start} | dict(
+        zip(first.tolist(), block.costs(point + np.outer(first, direction)))
+    )
     for _ in range(16):
-        tried[step] = cost(step)
+        if step not in tried:
+            tried[step] = block.cost(point + step * direction)
         steps = sorted(tried)
         costs = [tried[t] for t in steps]
         k = costs.index(min(costs))

@@ -10,9 +10,10 @@ from contextlib import suppress
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from evostructure.learning.real.gauge import EPSILON
+from evostructure.learning.gauge import EPSILON
 from evostructure.search.auto.real.block import Block
 from evostructure.search.auto.real.line_search import parabola
+from evostructure.search.auto.real.modelled import Modelled
 
 MOST_SAMPLES = 4096
 
@@ -25,7 +26,7 @@ def search_lone(block: Block) -> Iterator[None]:
     """Search for ever, and yield after each turn."""
     while True:
         line = _Line(block)
-        if line.is_parabola():
+        if line.is_parabola() and not block.gauge.noise:
             block.doubt /= 10
         else:
             yield
@@ -77,9 +78,26 @@ class _Line:
 
     def polish(self) -> None:
         """Converge on the minimum beside the best point."""
-        block, centre = self.block, self.block.point[0]
-        start, noise = block.best, block.resolution(block.best)
-        block.polished = noise
+        block, start = self.block, self.block.best
+        block.polished = block.resolution(start)
+        if block.gauge.noise or block.evaluator.batch > 1:  # Brent's method suits neither
+            reach = np.sort(np.abs(self.x - block.point))[1:2]
+            descent = Modelled(block, block.point, reach[None] / 2)
+            while descent.step():
+                pass
+            block.polished = block.resolution(block.best)
+        else:
+            self._bracket()
+        # Only the result is kept: a cluster of nearly equal samples would mislead the parabolas.
+        self.y += start - block.best
+        if (best := block.point[0]) in self.x:
+            self.y[self.x == best] = 0
+        else:
+            at = np.searchsorted(self.x, best)
+            self.x, self.y = np.insert(self.x, at, best), np.insert(self.y, at, 0)
+
+    def _bracket(self) -> None:
+        block, centre, start = self.block, self.block.point[0], self.block.best
         higher = self.x[(self.y > self._error) & (self.y < np.inf)]
         if not len(higher):
             return
@@ -110,13 +128,6 @@ class _Line:
                 far = (block.lower if ends[0] > 0 else block.upper)[0] - centre
                 minimize_scalar(cost, bounds=sorted([ends[0], far]), options={"xatol": 1e-12})
         block.polished = max(block.resolution(block.best), enough)
-        # Only the result is kept: a cluster of nearly equal samples would mislead the parabolas.
-        self.y += start - block.best
-        if (best := block.point[0]) in self.x:
-            self.y[self.x == best] = 0
-        else:
-            at = np.searchsorted(self.x, best)
-            self.x, self.y = np.insert(self.x, at, best), np.insert(self.y, at, 0)
 
     def explore(self) -> bool:
         """Sample the most promising places, and tell whether one beat the best."""
@@ -125,7 +136,9 @@ class _Line:
         y = np.clip(self.y, 0, finite.max())
         widths, depth = np.diff(x), 1e-3 * np.median(finite) + self._error
         heights = np.sqrt(y + (depth if depth > 0 else 1))
-        easiest = ((heights[1:] + heights[:-1]) / widths).argsort()[: max(4, len(x) // 6)]
+        easiest = ((heights[1:] + heights[:-1]) / widths).argsort()[
+            : max(4, len(x) // 6, self.block.evaluator.batch)
+        ]
         halves = x[easiest] + widths[easiest] * self.block.rng.uniform(0.4, 0.6, len(easiest))
 
         slope, bend = parabola(

@@ -3,75 +3,85 @@
 Each search here is a generator that yields after a turn, so that others can have theirs.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
 
+from evostructure.objective.feasibility import repair
 from evostructure.search.auto.real.block import SMOOTH, Block
 from evostructure.search.auto.real.cma_es import Evolution
-from evostructure.search.auto.real.opening import Opening
+from evostructure.search.auto.real.modelled import Modelled
 from evostructure.search.auto.real.quasi_newton import Descent
+from evostructure.search.auto.scheduler import Scheduler
 
 WIDE = 0.2  # the standard deviation of a global search, as a share of the bounds
-MINOR = 0.1  # the share of the search that is behind
+MINOR = 0.2  # the share of the search that is behind
+MODELLED = {True: 12, False: 40}  # the largest group for a trust region, if exact and if not
+BLURRED = 1e4  # how much finer values must have become, for an optimum to be polished again
+HOPELESS = 1e3  # a descent ends so many times its latest gains behind the best point
+SAME = 1e-3  # or so near to it, as a share of the bounds
 
 
-def search_group(block: Block, opening: Opening) -> Iterator[None]:
-    descent = yield from _first_descent(block, opening)
+def descent_from(
+    block: Block, start: np.ndarray, covariance: np.ndarray | None = None
+) -> Modelled | Descent:
+    """A trust region, if it is affordable or if only it can keep the constraints."""
+    leader = block.leader
+    small = block.size <= MODELLED[block.gauge.exact and not leader.failed]
+    if not (block.evaluator.constraints or (small and leader.may_model)):
+        return Descent(block, start, covariance)
+    if covariance is None or block.evaluator.constraints:
+        return Modelled(block, start)
+    variances, axes = np.linalg.eigh(covariance)
+    return Modelled(
+        block, start, axes * np.sqrt(block.size * np.fmax(variances, 1e-15 * variances[-1]))
+    )
+
+
+def search_group(block: Block, origin: np.ndarray) -> Iterator[None]:
+    """CMA-ES starts from `origin`, where the first descent may have taken a wrong turn."""
+    descent = descent_from(block, block.point)
+    yield from _polish(descent)
     smooth = block.is_smooth(block.point)
-    block.descending, block.polished = False, block.resolution(block.best)
-    yield
-    # CMA-ES starts where the descent did, not in its basin, and has one run almost to itself.
-    hops, evolutions = _hops(block, smooth), restarts(block, block.inside(opening.probe.base))
-    debt, run, hopeful = 100.0 * block.size, 0, smooth
+    constraints = block.evaluator.constraints
+    searches = [restarts(block, origin), _hops(block, smooth), _average(descent)]
+    # CMA-ES would never meet a nonlinear equality.
+    evolving = not (constraints.nonlinear and constraints.equalities().any())
+    shares = [evolving, 1 if smooth else MINOR, MINOR * bool(block.gauge.noise)]
+    scheduler = Scheduler(block.leader.progress, searches, shares, greed=0)
     while True:
-        if block.polished > 1e4 * block.resolution(block.best):
-            descent = Descent(block, block.point, descent.inverse, scaled=True)
-            block.descending = True
-            while descent.step():
-                yield
-            block.descending, block.polished = False, block.resolution(block.best)
-            yield
-        best, nfev, hop = block.best, block.evaluator.nfev, debt < 0
-        if hop:
-            next(hops)
-            debt += (block.evaluator.nfev - nfev) / (1 if run and hopeful else MINOR)
-        else:
-            run = next(evolutions)
-            debt -= block.evaluator.nfev - nfev
+        if block.polished > BLURRED * block.resolution(block.best):
+            yield from _polish(descent := descent.resume())
+        best, turn = block.best, scheduler.turn()
         if block.best < best - 100 * block.resolution(best):
-            hopeful = hop if run else smooth
+            if turn < 2 and evolving:
+                scheduler.shares[[turn, 1 - turn]] = 1, MINOR
             block.polished = block.resolution(block.best)
         yield
 
 
-def _first_descent(block: Block, opening: Opening) -> Generator[None, None, Descent]:
-    """Descend from the best point. A quadratic is solved outright once that is the cheaper way."""
-    base, size = block.inside(opening.probe.base), block.size
-    quadratic = block.misfit(base, block.inside(opening.probe.moved) - base) < 1e-9
-    if quadratic:
-        block.doubt /= 10
-    descent = Descent(block, block.point)
-    while True:
-        affordable = size**2 < 1.5 * block.evaluator.remaining
-        if quadratic and affordable and (size <= 12 or _steps_left(descent.gains) > size / 2):
-            quadratic, inverse = False, opening.newton(block)
-            descent = Descent(block, block.point, inverse, scaled=inverse is not None)
-        elif not descent.step():
-            return descent
+def _polish(descent: Modelled | Descent) -> Iterator[None]:
+    block = descent.block
+    block.descending = True
+    while descent.step():
         yield
+    block.descending, block.polished = False, block.resolution(block.best)
+    yield
 
 
-def _steps_left(gains: list[float]) -> float:
-    """The steps until the gains have fallen by 1e12, at their present rate."""
-    if len(gains) < 4:
-        return 0
-    return 3 * np.log(1e12 * gains[-1] / max(gains)) / max(np.log(gains[-4] / gains[-1]), 1e-9)
+def _average(descent: Modelled | Descent) -> Iterator[None]:
+    """Under noise, more points around the best one place it more exactly."""
+    while descent.block.leader.may_model:
+        descent = descent.resume()
+        while descent.step():
+            yield
+        yield
 
 
 def _hops(block: Block, smooth: bool) -> Iterator[None]:
     """Local searches from new starts: anywhere, and near the best point, by turns."""
+    constraints = block.evaluator.constraints
     while True:
         for spread in (WIDE, 10 ** block.rng.uniform(-3, -1)):
             if not smooth:
@@ -80,33 +90,34 @@ def _hops(block: Block, smooth: bool) -> Iterator[None]:
             start = block.clip(block.rng.normal(block.point, spread * block.width))
             if spread == WIDE:
                 start = block.rng.uniform(block.lower, block.upper)
-            yield from _descend(Descent(block, start))
+            for point in repair(constraints, block.whole(start[None]), block.rng):
+                shape = None if spread == WIDE else np.diag((spread * block.width) ** 2)
+                yield from _descend(descent_from(block, block.inside(point), shape))
+            yield
 
 
-def _descend(descent: Descent) -> Iterator[None]:
+def _descend(descent: Modelled | Descent) -> Iterator[None]:
     """Stop early at the best point's own optimum, or when settling at a worse one."""
     block = descent.block
     while descent.step():
-        if descent.gap > 1e5 * sum(descent.gains[-3:]):
+        if len(descent.gains) > 3 and descent.gap > HOPELESS * descent.promise:
             break
-        if not descent.led and (np.abs(descent.point - block.point) < 1e-5 * block.width).all():
+        if not descent.led and (np.abs(descent.point - block.point) < SAME * block.width).all():
             break
         yield
     yield
 
 
-def restarts(block: Block, start: np.ndarray) -> Iterator[int]:
+def restarts(block: Block, start: np.ndarray) -> Iterator[None]:
     """CMA-ES with a population that doubles at each restart (Auger and Hansen 2005).
 
     Every other run starts from the best point, and spreads as far as the optima found lie apart.
-    Each turn yields the number of runs that have ended.
     """
     spread = WIDE
     for run in count():
         evolution = Evolution(block, start, spread, 2 ** min(run, 9))
         before = block.point
-        for _ in _evolve(evolution):
-            yield run
+        yield from _evolve(evolution)
         apart = np.sqrt(np.mean(((evolution.centre - before) / block.width) ** 2))
         if run % 2 or apart < 1e-4:
             start, spread = block.rng.uniform(block.lower, block.upper), WIDE
@@ -115,19 +126,28 @@ def restarts(block: Block, start: np.ndarray) -> Iterator[int]:
 
 
 def _evolve(evolution: Evolution) -> Iterator[None]:
-    """Run CMA-ES. Once it is inside a smooth basin, a descent finishes sooner."""
+    """Run CMA-ES. Once it is inside a smooth basin, a descent finishes sooner.
+
+    Under noise its centre is better than its samples, and contests the lead now and then.
+    """
     block, look = evolution.block, evolution.spread / 10
-    for generation in count(1):
-        if not evolution.step():
-            break
-        if evolution.spread < look and not block.gauge.noise and block.size > 1:
+    evaluator, contest = block.evaluator, 1.2 * block.evaluator.nfev
+    while evolution.step():
+        if block.gauge.noise:
+            if evaluator.nfev > contest:
+                contest = 1.2 * evaluator.nfev
+                for point in repair(
+                    evaluator.constraints, block.whole(evolution.centre[None]), block.rng
+                ):
+                    block.leader.contest(point)
+        elif evolution.spread < look and block.size > 1:
             look /= 3
-            step = 2 * evolution.deviation()
-            if block.misfit(evolution.centre, step) < SMOOTH:
-                look, descent = 0, Descent(block, evolution.centre, evolution.covariance())
-                yield from _descend(descent)
-                if block.is_smooth(descent.point):
-                    break
-        if generation % 4 == 0:
-            yield
+            if block.misfit(evolution.centre, 2 * evolution.deviation()) < SMOOTH:
+                look, centre = 0, block.whole(evolution.centre[None])
+                for point in repair(evaluator.constraints, centre, block.rng):
+                    descent = descent_from(block, block.inside(point), evolution.covariance())
+                    yield from _descend(descent)
+                    if block.is_smooth(descent.point):
+                        return
+        yield
     yield

@@ -1,7 +1,7 @@
 """A quasi-Newton descent inside the bounds, on finite differences, one step at a time.
 
-The curvature model is SciPy's BFGS. SciPy's drivers cannot pause for another block's turn, and they
-need more evaluations: see benchmarks/bench_descent.py.
+The curvature model is SciPy's BFGS. SciPy's drivers cannot pause for another block's turn. It serves
+large groups and long runs, for which a trust region's models take too long.
 """
 
 from contextlib import suppress
@@ -10,12 +10,13 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import BFGS
 
-from evostructure.learning.real.gauge import EPSILON
+from evostructure.learning.gauge import EPSILON
 from evostructure.search.auto.real.block import Block
 from evostructure.search.auto.real.line_search import line_search
 
 # Each failed step moves on from forward differences to central ones, and then to wider ones.
 STENCILS = (1, 30, 3000)
+LONGEST = {True: 1e-3, False: 3e-2}  # difference as a share of the bounds, if exact and if not
 OPTIMISM = 4.0  # how much flatter unexplored directions are taken to be than the first one
 
 
@@ -45,6 +46,11 @@ class Descent:
         """How far the descent is behind the best point."""
         return self._cost - self._context
 
+    @property
+    def promise(self) -> float:
+        """The size of the gains that may still come."""
+        return 100 * sum(self.gains[-3:])
+
     def step(self) -> bool:
         """Take one step, and tell whether more are worth taking."""
         block, point, before = self.block, self.point, self.block.best
@@ -62,8 +68,13 @@ class Descent:
         slope, length, cost = gradient @ direction, 0.0, self._cost
         if slope < 0:
             length, cost = line_search(
-                lambda t: block.cost(block.clip(point + t * direction)),
-                *(cost, slope, self._first_length(direction, slope, noise), noise),
+                block,
+                point,
+                direction,
+                cost,
+                slope,
+                self._first_length(direction, slope, noise),
+                noise,
             )
         self._last = (point, gradient) if length else None
         if length:
@@ -75,6 +86,9 @@ class Descent:
         self.led |= cost < before - noise
         self._cost, self._context = cost, block.best
         return self._failures < len(STENCILS) and not self._crawling()
+
+    def resume(self) -> Descent:
+        return Descent(self.block, self.block.point, self.inverse, scaled=True)
 
     def _first_length(self, direction: np.ndarray, slope: float, noise: float) -> float:
         longest = 1 / np.abs(direction / self.block.width).max()
@@ -94,7 +108,7 @@ class Descent:
         with suppress(np.linalg.LinAlgError):
             steps = np.linalg.cholesky(self.inverse).T * np.sqrt(noise)
             steps *= np.fmax(1, _least_step(point) / np.diag(steps))[:, None]
-            steps *= np.fmin(1, 1e-3 / np.abs(steps).max(axis=1))[:, None]
+            steps *= np.fmin(1, LONGEST[block.gauge.exact] / np.abs(steps).max(axis=1))[:, None]
             steps = (point + steps * STENCILS[self._failures]) - point
             if (np.abs(steps) <= np.fmin(point - block.lower, block.upper - point)).all():
                 rises = block.costs(point + steps) - self._cost
@@ -110,7 +124,7 @@ class Descent:
         curvature = np.fmax(self._curvature, 0)
         guess = self._bend or abs(self._cost)
         step = np.sqrt(noise / np.where(curvature > 0, curvature, guess))
-        step = np.fmax(np.fmin(step, 1e-3), _least_step(point))
+        step = np.fmax(np.fmin(step, LONGEST[block.gauge.exact]), _least_step(point))
         step = np.fmin(step * STENCILS[self._failures], block.width / 8)
         step = np.where(point + step > block.upper, -step, step)
         ahead, first = self._slopes(step)
