@@ -155,7 +155,7 @@ class Region:
         near = np.flatnonzero(~failed)[:most]
         rises, errors = self._costs[near] - self.cost, self._errors[near] * self._loudness**0.5
         steepness = np.abs(rises) / (squares[near] + squares[near] ** 0.5 + 1e-3)
-        usual = np.sort(steepness[steepness > 0]) if steepness.any() else np.ones(1)
+        usual = np.sort(steepness[steepness > 0]) if (steepness > 0).any() else np.ones(1)
         usual = usual[(len(usual) - 1) // 2]
         errors = errors + np.abs(rises) / (1 + (OUTLIER * usual / steepness) ** 4)
         unit = PRIOR * max(self.variation or usual, self.error)

@@ -93,7 +93,7 @@ class RealSearch:
             points = points[:0]
 
     def _divide(self, opening: Probe, origin: np.ndarray) -> Iterator[None]:
-        """Search the groups apart if they can be trusted, and test them again as the search goes."""
+        """Search the groups apart if they can be trusted, and test them again as it goes."""
         evaluator, whole, grouping = self._evaluator, self._whole, self._survey.grouping
         effects = np.abs(opening.effects())
         size = np.nanmax(np.abs(np.append(opening.singles(), opening.cost)))

@@ -51,7 +51,7 @@ class Leader(Meter):
         return 4 * step if gauge.exact else max(step, 4 * float(gauge.error(cost)))
 
     def contest(self, point: np.ndarray) -> None:
-        """Under noise, draw at both points. The leader stays unless it loses by a standard error."""
+        """Under noise, draw at both points. The leader must lose by a standard error."""
         draws = int(np.clip(CONTEST * self.evaluator.nfev, 2, MOST_DRAWS))
         costs = super().__call__(np.repeat([self.point, point], draws, axis=0)).reshape(2, -1)
         own, other = np.median(costs, axis=1)

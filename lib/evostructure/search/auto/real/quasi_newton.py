@@ -1,7 +1,7 @@
 """A quasi-Newton descent inside the bounds, on finite differences, one step at a time.
 
-The curvature model is SciPy's BFGS. SciPy's drivers cannot pause for another block's turn. It serves
-large groups and long runs, for which a trust region's models take too long.
+The curvature model is SciPy's BFGS. SciPy's drivers cannot pause for another block's turn.
+It serves large groups and long runs, for which a trust region's models take too long.
 """
 
 from contextlib import suppress
