@@ -31,6 +31,11 @@ def _valley(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return 100 * _sphere(a**2 - b) + _sphere(a - 1)
 
 
+def _printed_star(x: np.ndarray) -> np.ndarray:
+    """Rosenbrock as Table 6.2 prints it. With no inner square it is a quadratic."""
+    return 100 * _sphere(x[:, 1:] - x[:, :1]) + _sphere(x[:, 1:] - 1)
+
+
 def _none(i: np.ndarray, j: np.ndarray) -> np.ndarray:
     return i > j
 
@@ -45,6 +50,7 @@ BASES = {
     "ackley": Base(_ackley, np.less),
     "rosenbrock": Base(lambda x: _valley(x[:, :-1], x[:, 1:]), lambda i, j: j == i + 1, 1),
     "star_rosenbrock": Base(lambda x: _valley(x[:, 1:], x[:, :1]), lambda i, j: i == 0, 1),
+    "printed_rosenbrock": Base(_printed_star, lambda i, j: i == 0, 1),
 }
 
 

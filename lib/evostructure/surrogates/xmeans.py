@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.cluster import KMeans
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evostructure.objective.checks import Seed, whole
@@ -13,17 +14,17 @@ MOST_STEPS = 1000
 
 
 class XMeans(ClusterMixin, BaseEstimator):
-    """Two clusters, each of which is split once more if that improves the BIC.
+    """Two clusters, each of which is split in each of `rounds` if that improves the BIC.
 
     Distances are Euclidean, on inputs scaled by their range. There are at most `most` clusters,
-    and fewer than two only if all rows are equal.
+    and fewer than two only if all rows are equal. Weka's default of one round allows four.
 
     >>> XMeans(rng=0).fit([[0.0], [0.1], [5.0], [5.1]]).predict([[0.2], [0.3], [4.0]]).tolist()
     [1, 1, 0]
     """
 
-    def __init__(self, most: int = 4, *, rng: Seed = None) -> None:
-        self.most, self.rng = most, rng
+    def __init__(self, most: int = 4, *, rounds: int = 1, rng: Seed = None) -> None:
+        self.most, self.rounds, self.rng = most, rounds, rng
 
     def fit(self, X: Any, y: None = None) -> Self:
         most, rng = whole("most", self.most, least=2), np.random.default_rng(self.rng)
@@ -31,10 +32,12 @@ class XMeans(ClusterMixin, BaseEstimator):
         self.inputs_ = Range(X)
         X = self.inputs_.scale(X)
         parents = _halve(X, rng)
-        children = [_halve(parent, rng) if len(parent) > 2 else [parent] for parent in parents]
-        gains = np.array([bic(pair) - bic([parent]) for parent, pair in zip(parents, children)])
-        chosen = [k for k in np.argsort(-gains)[: most - 2] if gains[k] > 0]
-        clusters = [c for k, p in enumerate(parents) for c in (children[k] if k in chosen else [p])]
+        clusters = _split(parents, most, rng)
+        for _ in range(whole("rounds", self.rounds) - 1):
+            if len(clusters) in (len(parents), most):
+                break
+            parents = _settle(X, clusters)
+            clusters = _split(parents, most, rng)
         self.centres_ = np.array([cluster.mean(axis=0) for cluster in clusters])
         self.labels_ = self._nearest(X)
         return self
@@ -46,6 +49,21 @@ class XMeans(ClusterMixin, BaseEstimator):
 
     def _nearest(self, X: np.ndarray) -> np.ndarray:
         return (np.vecdot(self.centres_, self.centres_) - 2 * X @ self.centres_.T).argmin(axis=1)
+
+
+def _split(parents: list[np.ndarray], most: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """One round: the clusters that gain most by it are halved, while there is room."""
+    children = [_halve(parent, rng) if len(parent) > 2 else [parent] for parent in parents]
+    gains = np.array([bic(pair) - bic([parent]) for parent, pair in zip(parents, children)])
+    chosen = [k for k in np.argsort(-gains)[: most - len(parents)] if gains[k] > 0]
+    return [c for k, p in enumerate(parents) for c in (children[k] if k in chosen else [p])]
+
+
+def _settle(X: np.ndarray, clusters: list[np.ndarray]) -> list[np.ndarray]:
+    """The clusters that k-means reaches from these."""
+    centres = np.array([cluster.mean(axis=0) for cluster in clusters])
+    labels = KMeans(len(centres), init=centres, n_init=1).fit_predict(X)
+    return [X[labels == label] for label in np.unique(labels)]
 
 
 def _two_means(X: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -43,8 +43,9 @@ def sailega(
     crossover : "linkage" checks every pair of variables by LINC-R, if that takes at most a quarter
         of the budget. "unlinked" has the same crossovers but no groups. "one_point" is plain.
     screening : what ranks each mating's pool of 20. "recent" is a model of the last two
-        generations, "clustered" the thesis's models of all generations, and "exact" the function
-        itself. "none" makes two offspring and no pool.
+        generations, "clustered" the thesis's models of all generations in up to four clusters,
+        "uncapped" the same in any number, and "exact" the function itself. "none" makes two
+        offspring and no pool.
 
     The result also holds `groups`, the linkage groups used, and `best_by_generation`, the value of
     each whole generation's best individual.
@@ -70,6 +71,7 @@ def sailega(
     screens: dict[str, Callable | None] = {
         "recent": recent,
         "clustered": clustered,
+        "uncapped": partial(clustered, capped=False),
         "exact": lambda history, points, rng: cost(points),
         "none": None,
     }
@@ -95,7 +97,7 @@ def sailega(
         run = evolve(cost, rng.random((population, n)), breed, mutation, rng)
         for generation in islice(run, generations):
             history.append(generation)
-            if screen is not clustered:
+            if screening not in ("clustered", "uncapped"):
                 del history[:-2]
             bests.append(-evaluator.sign * generation.costs.min())
             if not evaluator.remaining:

@@ -19,13 +19,18 @@ def recent(history: list[Generation], points: np.ndarray, rng: np.random.Generat
 
 
 def clustered(
-    history: list[Generation], points: np.ndarray, rng: np.random.Generator
+    history: list[Generation], points: np.ndarray, rng: np.random.Generator, capped: bool = True
 ) -> np.ndarray:
-    """One model for each large cluster of all individuals so far that the population occupies."""
+    """One model for each large cluster of all individuals so far that the population occupies.
+
+    If `capped`, X-means makes Weka's one round, and so at most four clusters. Otherwise it goes
+    on until no split pays, or it reaches the bound of eq. 6.5.
+    """
     X, y = _store(history)
     n = X.shape[1]
     enough = 0.75 * (n + 1) * (n + 2)  # eq. 6.4
-    clusters = XMeans(max(2, int(len(y) / enough)), rng=rng).fit(X)  # eq. 6.5
+    most = max(2, int(len(y) / enough))  # eq. 6.5
+    clusters = XMeans(most, rounds=1 if capped else most, rng=rng).fit(X)
     labels, costs = clusters.predict(points), np.full(len(points), np.nan)
     for label in np.intersect1d(clusters.predict(history[-1].population), labels):
         members = clusters.labels_ == label
