@@ -77,7 +77,7 @@ def test_one_point_swaps_tails():
     assert (children.sum(axis=1) == 1).all()
 
 
-@pytest.mark.parametrize("screening", ["recent", "clustered", "exact", "none"])
+@pytest.mark.parametrize("screening", ["recent", "clustered", "uncapped", "exact", "none"])
 @pytest.mark.parametrize("budget", [1, 5, 700])
 def test_every_call_counts_and_lies_within_the_bounds(screening, budget):
     seen = []
@@ -107,7 +107,7 @@ def test_units_and_direction_do_not_matter():
     assert -result.fun == sailega().fun
 
 
-@pytest.mark.parametrize("screening", ["recent", "clustered"])
+@pytest.mark.parametrize("screening", ["recent", "clustered", "uncapped"])
 @pytest.mark.parametrize(
     ("f", "bounds", "best"),
     [

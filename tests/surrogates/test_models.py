@@ -70,6 +70,14 @@ def test_missing_values_are_refused(model):
         clone(model).fit([[0], [np.nan]], [0, 1])
 
 
+def test_more_rounds_of_xmeans_find_more_than_four_clusters():
+    centres = np.repeat([0, 8, 60, 68, 500, 508, 560, 568], 15)
+    blobs = np.random.default_rng(0).normal(centres[:, None], 0.3, (120, 3))
+    labels = XMeans(8, rounds=5, rng=0).fit_predict(blobs)
+    assert len(set(labels)) == len(set(zip(labels, centres))) == 8
+    assert len(XMeans(5, rounds=5, rng=0).fit(blobs).centres_) == 5
+
+
 def test_xmeans_keeps_to_its_limit_and_survives_duplicates():
     blobs = np.random.default_rng(0).normal(np.repeat([0, 8, 60, 68], 15)[:, None], 1, (60, 3))
     assert [len(XMeans(most, rng=0).fit(blobs).centres_) for most in (2, 3, 9)] == [2, 3, 4]

@@ -1,20 +1,16 @@
-"""SA-LINC-R: linkage from a surrogate, at no cost in evaluations (Oliwa 2013, section 6.3)."""
+"""SA-LINC-R for a user's data: the published method, with each link confirmed."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
-from evostructure.analysis.linkage import Check, linc_r, nonlinearity
+from evostructure.analysis.linkage import Check, nonlinearity
+from evostructure.analysis.surrogate_checks import Linkage, check_generations, split
 from evostructure.learning.table.samples import analyze_samples
 from evostructure.objective.checks import Seed
-from evostructure.surrogates.perceptron import Perceptron
 
-
-class Linkage(NamedTuple):
-    strengths: np.ndarray  # the mean linkage matrix over all generations so far
-    linked: np.ndarray  # the dependency structure matrix
+__all__ = ["Linkage", "sa_linc_r", "split"]
 
 
 def sa_linc_r(
@@ -36,34 +32,9 @@ def sa_linc_r(
     `analyze_samples`. `confirm=False` is the method as published, and is much quicker.
     """
     rng = np.random.default_rng(rng)
-    store: dict[tuple, float] = {}
-    total = np.zeros(())
-    for generation, (population, fitness) in enumerate(generations, 1):
-        population = np.asarray(population, float)
-        if np.shape(fitness) != population.shape[:1] or population.ndim != 2:
-            raise ValueError("a generation is a 2-D population and one fitness value for each row")
-        store |= zip(map(tuple, population.tolist()), fitness)
-        X, y = np.array(list(store)), np.array(list(store.values()))
-        model = Perceptron(X.shape[1] + 1, rng=rng) if surrogate is None else clone(surrogate)
-        if "rng" in model.get_params():
-            model.set_params(rng=rng)
-        total = total + linc_r(model.fit(X, y).predict, population, bounds, check, rng=rng)
-        linked = split(total)
-        if confirm:
-            linked &= analyze_samples(X, y, rng=rng).interactions > 0
-        yield Linkage(total / generation, linked)
 
+    def significant(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return analyze_samples(X, y, rng=rng).interactions > 0
 
-def split(strengths: np.ndarray) -> np.ndarray:
-    """Eq. 6.6: the pairs in the higher of two clusters of a mean linkage matrix.
-
-    Pairs of strength 0 or NaN are never linked. Positive strengths that are all equal are.
-    """
-    values = np.sort(strengths[np.triu(~np.isnan(strengths), 1)])
-    if not len(values) or values[0] == values[-1]:
-        return strengths > 0
-    # On a line, 2-means is solved exactly by the cut with the most variance between its sides.
-    below = np.arange(1, len(values))
-    deficit = -np.cumsum(values - values.mean())[:-1]
-    cut = (deficit / np.sqrt(below * (len(values) - below))).argmax()
-    return strengths > values[cut]
+    allowed = significant if confirm else None
+    return check_generations(generations, bounds, surrogate, check, allowed=allowed, rng=rng)
