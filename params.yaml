@@ -17,12 +17,16 @@ full:
     baselines: 10000
     pmic_instances: 400
     dtp_instances: 1000
+  limd:
+    runs: 50
+  neighbourhoods: {}
   sa_linc_r:
     runs: 50
   sensitivity:
     runs: 50
   sailega:
     runs: 50
+    extra_runs: 20
     generations: 50
   conjectures:
     instances: 40
@@ -31,7 +35,8 @@ full:
     cities: 50
     budget: 1000000
     maps: 10
-  ovlb:
+  ovlb: {}
+  ovlb_ranking:
     groups: 4
     budget: 8000
     runs: 6
@@ -44,16 +49,19 @@ quick:
   mutant_spectra: {}
   global_optimisation: {}
   pmic_dtp: {}
+  limd: {}
+  neighbourhoods: {}
   sa_linc_r: {}
   sensitivity: {}
   sailega: {}
   conjectures: {}
   ovlb: {}
+  ovlb_ranking: {}
   scorecard: {}
 
 # Oliwa's protocol for OVLB, for a cluster: add `-p scheduler tcp://HOST:8786`.
 protocol:
-  ovlb:
+  ovlb_ranking:
     groups: 10
     budget: 3000000
     runs: 50
