@@ -73,22 +73,28 @@ def _smo(
     `residuals` is y − Kβ. Each step moves weight to the row that gains most, from the row with
     which the objective falls furthest (Fan, Chen and Lin, 2005).
     """
-    n = len(weights)
-    for _ in range(steps):
+    n, step = len(weights), 0.0
+    near_up = near_down = gram.columns[0]  # any finite row will do for a step of 0
+    for left in range(steps, -1, -1):
+        # Memory is the limit, so one pass finishes the last step and scores the rows for this one.
+        best = widest = steepest = np.int32(0)
         for row in range(n):
-            scores[row] = residuals[row] + rising[row] + _LIFT
-        up = _argmax(scores)
+            residuals[row] -= np.float32(step) * (near_up[row] - near_down[row])
+            scores[row] = score = residuals[row] + rising[row] + _LIFT
+            best = max(best, _order(score))
+        if not left:
+            break
+        up = _find(scores, best)
         gain = residuals[up] + rising[up]
-        for row in range(n):
-            scores[row] = gain - residuals[row] - falling[row] + _LIFT
-        gap = scores[_argmax(scores)] - _LIFT
-        if gap <= 2 * TOLERANCE:
-            return gain - gap / 2
         near_up = gram.rows[_place(gram, up, spare=-1)]
         for row in range(n):
-            slope = scores[row] - _LIFT
-            scores[row] = slope * abs(slope) / (_ONE - near_up[row] + _FLAT)
-        down = _argmax(scores)
+            slope = gain - residuals[row] - falling[row]
+            scores[row] = score = slope * abs(slope) / (_ONE - near_up[row] + _FLAT)
+            widest, steepest = max(widest, _order(slope)), max(steepest, _order(score))
+        gap = np.int32(widest).view(np.float32)
+        if gap <= 2 * TOLERANCE:
+            return gain - gap / 2
+        down = _find(scores, steepest)
         near_down = gram.rows[_place(gram, down, spare=-2)]
 
         # A step ends at the bound, or at 0, where the slope of ε|β| changes.
@@ -99,8 +105,6 @@ def _smo(
         weights[down] -= step
         rising[up], falling[up] = _offsets(weights[up])
         rising[down], falling[down] = _offsets(weights[down])
-        for row in range(n):
-            residuals[row] -= np.float32(step) * (near_up[row] - near_down[row])
     return np.nan
 
 
@@ -133,14 +137,18 @@ def _kernel_row(columns: np.ndarray, centre: int, out: np.ndarray) -> None:
         out[row] = _ONE / (_ONE + _FOUR * out[row])
 
 
+@helper(forceinline=True, **_LANES)
+def _order(score: np.float32) -> np.int32:
+    """The bits of a score. Positive scores order as these integers do, whose maximum vectorises."""
+    return np.float32(score).view(np.int32)
+
+
 @helper(**_LANES)
-def _argmax(scores: np.ndarray) -> int:
-    """The place of the largest score, if that is positive. Then its bits order as integers do."""
-    bits, best, place = scores.view(np.int32), np.int32(0), np.int32(0)
-    for row in range(len(bits)):
-        best = max(best, bits[row])
-    for row in range(len(bits)):
-        place = max(place, np.int32(row if bits[row] == best else 0))
+def _find(scores: np.ndarray, order: np.int32) -> int:
+    """The last place of the score that has this `_order`."""
+    place = np.int32(0)
+    for row in range(len(scores)):
+        place = max(place, np.int32(row if _order(scores[row]) == order else 0))
     return int(place)
 
 
