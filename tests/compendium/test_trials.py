@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from distributed import KilledWorker, LocalCluster
+from distributed import KilledWorker
 
 from compendium import cluster, imports, trials
 from compendium.experiment import Experiment
@@ -60,14 +60,6 @@ def callers(folder):
 @pytest.fixture(scope="module")
 def serial(tmp_path_factory):
     return table(tmp_path_factory.mktemp("serial"))
-
-
-@pytest.fixture(scope="module")
-def dask():
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 60}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as running:
-        running.scheduler.allowed_failures = 1
-        yield running.scheduler_address
 
 
 def test_each_setting_has_its_own_seed_in_any_order(serial, tmp_path):
