@@ -10,7 +10,7 @@ from = PATH="$$(cd "$(1)" && pwd)/bin:$$PATH" JUPYTER_PREFER_ENV_PATH=1 "$(1)"/b
 BIN := $(call from,$(VENV))
 PEERS_BIN := $(call from,$(PEERS))
 
-.PHONY: quick replicate test lab bench stages lock
+.PHONY: quick replicate test book lab bench stages lock
 
 quick: $(READY)  ## the whole pipeline at small scale, into build/quick
 	$(BIN)/python -m compendium --profile quick
@@ -19,13 +19,17 @@ replicate: $(READY)  ## every experiment from scratch, at published scale
 	rm -f build/trials.sqlite*
 	$(BIN)/dvc repro -f
 
-test: $(READY)
+test: book
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
 	$(BIN)/pytest -q -n 2 --dist loadfile --nbval-lax notebooks
+
+book: $(READY)  ## the reports and docs as a static site: open build/book/index.html
+	rm -rf build/book build/doctrees
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs --doctree-dir build/doctrees . build/book
 
 lab: $(READY)
 	$(BIN)/jupyter lab notebooks

@@ -8,6 +8,7 @@ import re
 import matplotlib.pyplot as plt
 import pytest
 
+import evostructure as es
 from compendium import ROOT
 
 every_page = pytest.mark.parametrize(
@@ -28,3 +29,8 @@ def test_the_examples_run_and_the_links_resolve(page, tmp_path, monkeypatch):
 def test_the_readme_shows_the_current_scorecard():
     summary = (ROOT / "data" / "scorecard.md").read_text(encoding="utf-8")
     assert summary in (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+def test_the_api_pages_have_every_public_name():
+    pages = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/api/*.md"))
+    assert set(es.__all__) <= set(re.findall(r"\.\. auto\w+:: (?:[\w.]+\.)?(\w+)", pages))
