@@ -17,7 +17,11 @@ def main() -> None:
     add("--output", help="where to write (default: build/PROFILE)")
     add("-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="a parameter")
     add("--refresh", action="store_true", help="save the outputs that nbval checks")
+    add("--tutorials", action="store_true", help="run the tutorials in place, and nothing else")
     arguments = parser.parse_args()
+    if arguments.tutorials:
+        print(*runner.tutorials(), sep="\n")
+        return
 
     profile = runner.profile(arguments.profile)
     given = {name: yaml.safe_load(value) for name, value in arguments.p}

@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,14 @@ def refresh(name: str) -> Path:
             cell.update(outputs=[], execution_count=None)
     nbformat.write(notebook, notebooks()[name])
     return notebooks()[name]
+
+
+def tutorials() -> Iterator[Path]:
+    """Run each tutorial, and save it with its outputs, which the book shows."""
+    for path in sorted((ROOT / "notebooks" / "tutorials").glob("*.ipynb")):
+        executed = papermill.execute_notebook(path, None, cwd=path.parent, **_QUIET)
+        nbformat.write(_tidy(executed), path)
+        yield path
 
 
 def _defaults(source: Path) -> dict[str, Any]:
