@@ -28,7 +28,7 @@ class XMeans(ClusterMixin, BaseEstimator):
 
     def fit(self, X: Any, y: None = None) -> Self:
         most, rng = whole("most", self.most, least=2), np.random.default_rng(self.rng)
-        X = validate_data(self, X, dtype=np.float64)
+        X = validate_data(self, X, dtype=np.float64, order="F")
         self.inputs_ = Range(X)
         X = self.inputs_.scale(X)
         parents = _halve(X, rng)
@@ -90,7 +90,7 @@ def bic(clusters: list[np.ndarray]) -> float:
     for cluster in clusters:
         if (size := len(cluster)) > 1:
             offsets = cluster - cluster.mean(axis=0)
-            variance = max(np.sqrt(np.vecdot(offsets, offsets)).sum() / (size - 1), 1e-300)
+            variance = max(np.linalg.norm(offsets, axis=1).sum() / (size - 1), 1e-300)
             score += size * (np.log(size) - np.log(2 * np.pi) / 2) - (size - 1) / 2
             score -= size * dimension / 2 * np.log(variance)
     return score
@@ -98,9 +98,10 @@ def bic(clusters: list[np.ndarray]) -> float:
 
 def _halve(X: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
     """The clusters that 2-means finds from two distinct random rows."""
+    X = np.asfortranarray(X)  # columns are long and rows short, so this is much the quicker order
     first = X[rng.integers(len(X))]
     others = np.flatnonzero((first != X).any(axis=1))
     if not len(others):
         return [X]
     members = _two_means(X, first, X[rng.choice(others)])
-    return [part for part in (X[~members], X[members]) if len(part)]
+    return [X.T.compress(side, axis=1).T for side in (~members, members) if side.any()]
