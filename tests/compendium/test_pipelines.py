@@ -47,7 +47,7 @@ def test_each_result_is_written_by_one_stage(folder, results):
 
 def test_only_the_ovlb_ranking_depends_on_our_own_methods():
     users = [name for name, s in stages().items() if any(d.startswith(OURS) for d in s["deps"])]
-    assert users == ["ovlb"]
+    assert users == ["ovlb_ranking"]
 
 
 def test_no_peer_depends_on_our_searches():
