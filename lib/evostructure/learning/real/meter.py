@@ -14,6 +14,7 @@ class Meter:
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator, self.gauge = evaluator, Gauge(evaluator.archive)
         self.failed = False
+        self.heard = np.inf  # the smallest size of a value that has been repeated
         self._user_errors = np.geterr()
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
@@ -27,8 +28,11 @@ class Meter:
     def listen(self, point: np.ndarray, share: float) -> None:
         """Repeat a recorded point. If there is noise, go on for about `share` of the budget."""
         most = int(np.clip(share * self.evaluator.budget, 1, MOST_REPEATS))
-        self(np.tile(point, (1 + most // MOST_REPEATS, 1)))
-        self.gauge.read()
+        self.repeat(point, 1 + most // MOST_REPEATS)
         if self.gauge.noise:
-            self(np.tile(point, (most, 1)))
-            self.gauge.read()
+            self.repeat(point, most)
+
+    def repeat(self, point: np.ndarray, times: int) -> None:
+        costs = Meter.__call__(self, np.tile(point, (times, 1)))
+        self.heard = np.fmin.reduce(np.abs(costs), initial=self.heard)
+        self.gauge.read()

@@ -8,7 +8,7 @@ from scipy.sparse import coo_array
 from evostructure.learning.gauge import SINGLE
 from evostructure.learning.real.grouping import Grouping
 from evostructure.learning.real.meter import Meter
-from evostructure.learning.real.pairs import resolve_pairs
+from evostructure.learning.real.pairs import is_link, resolve_pairs
 from evostructure.learning.real.probe import Probe, members
 from evostructure.learning.structure import Structure, components
 from evostructure.objective.evaluator import Evaluator, Stop
@@ -58,7 +58,7 @@ def _explore(survey: Survey) -> None:
 def _parts(strengths: np.ndarray) -> np.ndarray:
     """For each variable, the number of its connected component."""
     labels = np.zeros(len(strengths), int)
-    for label, part in enumerate(components(strengths > 0)):
+    for label, part in enumerate(components(is_link(strengths))):
         labels[part] = label
     return labels
 
@@ -106,7 +106,7 @@ class Survey:
         for group, strengths in self._strengths.values():
             parts = _parts(strengths)  # sets were seen to interact, so some pair between them does
             i, j = np.nonzero(np.triu(parts[:, None] == parts, 1))
-            found.append(np.array([group[i], group[j], strengths[i, j]]))
+            found.append(np.array([group[i], group[j], np.abs(strengths[i, j])]))
         first, second, values = np.hstack(found)
         untested = [(group, group) for group in groups if len(group) > 1]
         fixed = np.setdiff1d(np.arange(n), self.free)

@@ -26,6 +26,7 @@ DOUBT = 0.3  # the slope's variance, above which a failed step is blamed on the 
 UNSPANNED = 1e7  # and above which there are too few points for any step
 REACH, SCATTER = 0.8, 0.2  # the length of an exploring step, and its random part
 AUDIBLE = 20.0  # errors that the model must vary by, or else the region grows
+QUIET = 300.0  # and above which noise is as harmless as rounding
 LUCK = 3.0  # errors by which a noisy point that the model did not choose must beat the centre
 FINEST = 1e-11  # the shortest step, as a share of the bounds
 
@@ -52,7 +53,8 @@ class Region:
         self.axes = RADIUS * part.axes() if axes is None else axes
         self._inverse = np.linalg.pinv(self.axes / part.width[:, None], 1e-15) / part.width
         self.size = self.axes.shape[1]
-        self._points, self._costs, self._errors = centre[None][:0], np.empty(0), np.empty(0)
+        self._points, self._costs = centre[None][:0], np.empty(0)
+        self._sizes = self._costs  # the costs before any shift, on which their errors depend
         self.variation = 0.0  # of the model over the region
         self.idle = 0  # evaluations since the model last promised a gain that could be seen
         self._loudness, self._factor, self._failed = 1.0, 1.0, False
@@ -66,6 +68,11 @@ class Region:
     @property
     def error(self) -> float:
         return float(self.gauge.error(self.cost)) * self._loudness**0.5
+
+    @property
+    def noisy(self) -> bool:
+        """Whether noise is large enough beside the model's variation to be worth averaging."""
+        return bool(self.gauge.noise) and self.variation < QUIET * self.error
 
     @property
     def useful(self) -> int:
@@ -83,7 +90,7 @@ class Region:
         """Add points for the model. A cost that is not finite marks a failure."""
         costs = np.where(np.isfinite(costs), costs, np.nan)
         self._points, self._costs = np.vstack([self._points, points]), np.append(self._costs, costs)
-        self._errors = np.append(self._errors, self.gauge.error(costs))
+        self._sizes = np.append(self._sizes, costs)
 
     def learn(self, points: np.ndarray, costs: np.ndarray) -> None:
         """Remember points, judge the last step if it is among them, and move to the best."""
@@ -143,17 +150,18 @@ class Region:
 
     def _model(self) -> tuple[np.ndarray, np.ndarray, Quadratic]:
         """The nearest points in the axes' coordinates, which of them failed, and their model."""
-        noisy = bool(self.gauge.noise)
+        noisy = self.noisy
         most = min(MEMORY * self.size + 6, (self.size + 1) * (self.size + 2), MOST_POINTS)
         most = max(2 * most + 20 if noisy else most, 3 * self.size)
         z = (self._points - self.centre) @ self._inverse.T
         squares = np.vecdot(z, z)
         order = squares.argsort(kind="stable")[: 2 * most]
         self._points, self._costs = self._points[order], self._costs[order]
-        self._errors, z, squares = self._errors[order], z[order], squares[order]
+        self._sizes, z, squares = self._sizes[order], z[order], squares[order]
         failed = np.isnan(self._costs)
         near = np.flatnonzero(~failed)[:most]
-        rises, errors = self._costs[near] - self.cost, self._errors[near] * self._loudness**0.5
+        rises = self._costs[near] - self.cost
+        errors = self.gauge.error(self._sizes[near]) * self._loudness**0.5
         steepness = np.abs(rises) / (squares[near] + squares[near] ** 0.5 + 1e-3)
         usual = np.sort(steepness[steepness > 0]) if (steepness > 0).any() else np.ones(1)
         usual = usual[(len(usual) - 1) // 2]

@@ -12,7 +12,7 @@ from evostructure.objective.evaluator import Evaluator
 from evostructure.objective.feasibility import repair, sample
 from evostructure.search.auto.real.block import Block, Leader
 from evostructure.search.auto.real.modelled import Modelled
-from evostructure.search.auto.real.opening import open_search
+from evostructure.search.auto.real.opening import Opening
 from evostructure.search.auto.real.portfolio import MODELLED, search_group
 from evostructure.search.auto.real.team import Team
 
@@ -37,7 +37,6 @@ class RealSearch:
         self._evaluator, self._leader = evaluator, Leader(evaluator)
         self._survey = Survey(self._leader, LISTENING)
         self._whole = Block(self._leader, self._survey.free)
-        self._opening: Probe | None = None
 
     def turns(self) -> Iterator[None]:
         search = self._search()
@@ -68,13 +67,13 @@ class RealSearch:
         if evaluator.constraints or (modelled and evaluator.remaining < 4 * whole.size):
             leader.listen(leader.point, LISTENING)
             yield from search_group(whole, origin)
-        if modelled and not self._opening and len(evaluator.archive) > 2 * whole.size + 1:
+        if modelled and len(evaluator.archive) > 2 * whole.size + 1:
             descent, limit = Modelled(whole, origin), self._limit()  # earlier points make a model
             while evaluator.nfev < limit and descent.step():
                 yield
-        self._opening = self._opening or open_search(self._survey, whole)
+        opening = Opening(self._survey, whole)
         yield
-        yield from self._divide(self._opening, origin)
+        yield from self._divide(opening, origin)
 
     def _start(self) -> Iterator[None]:
         """Find a feasible point that has a value: near `x0` or the centre, or else anywhere."""
@@ -92,24 +91,24 @@ class RealSearch:
                 return
             points = points[:0]
 
-    def _divide(self, opening: Probe, origin: np.ndarray) -> Iterator[None]:
+    def _divide(self, opening: Opening, origin: np.ndarray) -> Iterator[None]:
         """Search the groups apart if they can be trusted, and test them again as it goes."""
         evaluator, whole, grouping = self._evaluator, self._whole, self._survey.grouping
-        effects = np.abs(opening.effects())
-        size = np.nanmax(np.abs(np.append(opening.singles(), opening.cost)))
+        probe = opening.probe
+        effects = np.abs(probe.effects())
+        size = np.nanmax(np.abs(np.append(probe.singles(), probe.cost)))
         usual = np.median(effects[effects > 0]) if (effects > 0).any() else 0.0
         clear, limit = whole.gauge.tolerance(size) < CLEAR * usual, self._limit()
         if evaluator.remaining > (3 if clear else 100) * whole.size:
-            grouping.refine(opening, limit)
+            grouping.refine(probe, limit)
             for reach in (0.1, 0.03, 0.01):  # missing values hid some links
                 if grouping.unsure and evaluator.nfev + 2 * whole.size < limit:
                     grouping.refine(self._probe(reach), limit)
         if not clear or grouping.unsure.bit_count() > whole.size / 4:
-            yield from search_group(whole, origin)
+            yield from search_group(whole, origin, opening)
 
-        # Rounding and plateaus hide links.
-        team = Team(whole, origin, np.nan_to_num(effects))
-        while True:
+        team = Team(whole, origin, opening)
+        while True:  # rounding and plateaus hide links
             yield from team.run(self._groups(), 2 * evaluator.nfev + 10 * len(grouping.groups))
             if len(grouping.groups) > 1:
                 any(grouping.challenge(self._probe(reach)) for reach in REACHES)

@@ -10,6 +10,7 @@ from evostructure.objective.programs import Slice
 
 SMOOTH = 0.05  # the most misfit of a parabola in a smooth basin
 CONTEST, MOST_DRAWS = 0.01, 32  # draws at each of two points: a share of the evaluations so far
+QUIETER = 10  # noise is measured again at values this much smaller
 MODELLED, MODELLED_SHARE = 3000, 0.005  # a trust region's steps in a run, and in a long one
 
 
@@ -34,6 +35,8 @@ class Leader(Meter):
         if len(better):
             row = better[costs[better].argmin()]
             self.point, self.cost = points[row].copy(), float(costs[row])
+            if abs(self.cost) < self.heard / QUIETER and self.gauge.noise:
+                self.repeat(self.point, 1)  # the noise may have fallen with the value
         return costs
 
     @property

@@ -3,7 +3,7 @@
 Each search here is a generator that yields after a turn, so that others can have theirs.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import count
 
 import numpy as np
@@ -12,12 +12,14 @@ from evostructure.objective.feasibility import repair
 from evostructure.search.auto.real.block import SMOOTH, Block
 from evostructure.search.auto.real.cma_es import Evolution
 from evostructure.search.auto.real.modelled import Modelled
+from evostructure.search.auto.real.opening import Opening
 from evostructure.search.auto.real.quasi_newton import Descent
 from evostructure.search.auto.scheduler import Scheduler
 
 WIDE = 0.2  # the standard deviation of a global search, as a share of the bounds
 MINOR = 0.2  # the share of the search that is behind
 MODELLED = {True: 12, False: 40}  # the largest group for a trust region, if exact and if not
+SMALL = 16  # variables, whose whole Hessian costs no more than a short descent
 BLURRED = 1e4  # how much finer values must have become, for an optimum to be polished again
 HOPELESS = 1e3  # a descent ends so many times its latest gains behind the best point
 SAME = 1e-3  # or so near to it, as a share of the bounds
@@ -39,9 +41,9 @@ def descent_from(
     )
 
 
-def search_group(block: Block, origin: np.ndarray) -> Iterator[None]:
+def search_group(block: Block, origin: np.ndarray, opening: Opening | None = None) -> Iterator[None]:
     """CMA-ES starts from `origin`, where the first descent may have taken a wrong turn."""
-    descent = descent_from(block, block.point)
+    descent = yield from _first_descent(block, opening)
     yield from _polish(descent)
     smooth = block.is_smooth(block.point)
     constraints = block.evaluator.constraints
@@ -59,6 +61,32 @@ def search_group(block: Block, origin: np.ndarray) -> Iterator[None]:
                 scheduler.shares[[turn, 1 - turn]] = 1, MINOR
             block.polished = block.resolution(block.best)
         yield
+
+
+def _first_descent(
+    block: Block, opening: Opening | None
+) -> Generator[None, None, Modelled | Descent]:
+    """A quadratic is solved outright, unless it is large and a descent converges sooner."""
+    affordable = block.size**2 < 1.5 * block.evaluator.remaining
+    if not (opening and affordable and opening.is_quadratic(block)):
+        return descent_from(block, block.point)
+    block.doubt /= 10
+    descent = Descent(block, block.point)
+    while block.size > SMALL and _steps_left(descent.gains) < block.size / 2:
+        if not descent.step():
+            break
+        yield
+    else:
+        inverse = opening.newton(block)
+        return Descent(block, block.point, inverse, scaled=inverse is not None)
+    return descent
+
+
+def _steps_left(gains: list[float]) -> float:
+    """The steps until the gains have fallen by 1e12, at their present rate."""
+    if len(gains) < 4:
+        return 0
+    return 3 * np.log(1e12 * gains[-1] / max(gains)) / max(np.log(gains[-4] / gains[-1]), 1e-9)
 
 
 def _polish(descent: Modelled | Descent) -> Iterator[None]:

@@ -7,6 +7,7 @@ import numpy as np
 from evostructure.learning.real.probe import Variables, members
 from evostructure.search.auto.real.block import Block
 from evostructure.search.auto.real.lone import search_lone
+from evostructure.search.auto.real.opening import Opening
 from evostructure.search.auto.real.portfolio import BLURRED, restarts, search_group
 from evostructure.search.auto.scheduler import Scheduler
 
@@ -18,8 +19,9 @@ WEAR = 300  # evaluations, times a group's size squared, after which its share h
 class Team:
     """A search of all variables at once has a small share, in case the groups are wrong."""
 
-    def __init__(self, whole: Block, origin: np.ndarray, effects: np.ndarray) -> None:
-        self._whole, self._effects = whole, effects
+    def __init__(self, whole: Block, origin: np.ndarray, opening: Opening) -> None:
+        self._whole, self._opening = whole, opening
+        self._effects = np.nan_to_num(np.abs(opening.probe.effects()))
         self._origin = whole.whole(origin[None])[0]
         self._members: dict[Variables, tuple[Block, Iterator[None]]] = {}
         self._guard = self._guarding(origin)
@@ -64,7 +66,7 @@ class Team:
         block = Block(self._whole.leader, members(group))
         if block.size == 1:
             return block, search_lone(block)
-        return block, search_group(block, block.inside(self._origin))
+        return block, search_group(block, block.inside(self._origin), self._opening)
 
     def _guarding(self, origin: np.ndarray) -> Iterator[None]:
         """At the edge of the function's domain, no group can move alone."""
