@@ -119,5 +119,8 @@ if __name__ == "__main__":
     RESULTS.mkdir(parents=True, exist_ok=True)
     for suite in parser.parse_args().suites:
         runs = [s | {"method": m} for s in settings(suite) for m in entrants(suite, s["n"])]
+        for run in runs:
+            if (run["method"], run["n"]) == ("cobyqa", 20):
+                run["effort"] = 20  # it is too slow for more
         table = run_trials(trial, runs)
         table.to_csv(RESULTS / f"peers_{suite}.csv", index=False, float_format="%.4g")

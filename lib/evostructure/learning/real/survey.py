@@ -12,9 +12,9 @@ from evostructure.learning.real.pairs import is_link, resolve_pairs
 from evostructure.learning.real.probe import Probe, members
 from evostructure.learning.structure import Structure, components
 from evostructure.objective.evaluator import Evaluator, Stop
-from evostructure.objective.spaces import Domain
 
 ROUNDS = 32  # base points, after which the sensitivities are known to about a fifth
+LARGEST = 3000  # variables in a group whose pairs are tested, which takes a square matrix
 _PLASTIC = 1.324717957244746  # multiples of its inverse powers fill a square evenly
 
 
@@ -24,11 +24,6 @@ def describe(evaluator: Evaluator) -> Structure:
     with suppress(Stop), np.errstate(all="ignore"):
         _explore(survey)
     return survey.structure()
-
-
-def least_budget(space: Domain) -> int:
-    """What it takes to settle that no variables interact: two evaluations each, and a check."""
-    return 2 * space.n + 8
 
 
 def _explore(survey: Survey) -> None:
@@ -49,7 +44,7 @@ def _explore(survey: Survey) -> None:
         if grouping.unsure:  # moves that are safe alone can leave the function's domain together
             reach = max(reach / 2, 0.01)
         for group in sorted(map(members, grouping.groups), key=len):
-            if len(group) > 1:
+            if 1 < len(group) <= LARGEST:
                 strengths = survey.strengths(group)
                 if regrouped or np.isnan(strengths).any() or _parts(strengths).any():
                     resolve_pairs(probe, group, strengths)

@@ -21,6 +21,9 @@ OFF_CENTRE = 0.01  # of the bounds. At the very centre, products vanish and hide
 LISTENING = 0.01  # the share of the budget for measuring the noise at one point
 GROUPING = 1 / 3  # and the most for finding the groups
 CLEAR = 0.02  # groups are trusted if links this much weaker than a usual effect would show
+NUDGE = 0.004  # of the bounds: the longest move in the test for a plateau
+LOUD = 0.05  # of a usual effect: noise that calls for the global surrogate
+SPREAD, PLENTY = 100, 1000  # it makes up to so many points, if the budget is at most so large
 REACHES = (0.3, 0.03, 0.003)  # of the later tests of the groups, as shares of the bounds
 
 
@@ -71,8 +74,12 @@ class RealSearch:
             descent, limit = Modelled(whole, origin), self._limit()  # earlier points make a model
             while evaluator.nfev < limit and descent.step():
                 yield
+        if flat := self._may_spread() and self._is_flat():
+            yield from self._spread()
         opening = Opening(self._survey, whole)
         yield
+        if not flat and self._may_spread() and whole.gauge.noise > LOUD * opening.usual:
+            yield from self._spread()
         yield from self._divide(opening, origin)
 
     def _start(self) -> Iterator[None]:
@@ -91,14 +98,36 @@ class RealSearch:
                 return
             points = points[:0]
 
+    def _may_spread(self) -> bool:
+        evaluator = self._evaluator
+        return (
+            evaluator.budget <= PLENTY and evaluator.archive.added < SPREAD > 4 * self._whole.size
+        )
+
+    def _is_flat(self) -> bool:
+        """Whether a short move leaves the value as it is, so that slopes say nothing."""
+        whole, before = self._whole, self._whole.best
+        inward = np.copysign(whole.width, whole.lower + whole.width / 2 - whole.point)
+        return whole.cost(whole.point + inward * NUDGE * whole.rng.random(whole.size)) == before
+
+    def _spread(self) -> Iterator[None]:
+        """Where values are coarse or noisy, the global surrogate makes more of a few."""
+        from evostructure.search.auto.proposer import Proposer
+
+        evaluator, leader, archive = self._evaluator, self._leader, self._evaluator.archive
+        proposer = Proposer(archive, archive.added + evaluator.remaining, evaluator.rng)
+        while archive.added < SPREAD and len(points := proposer.propose(evaluator.batch)):
+            leader(points)
+            if leader.gauge.noise:
+                leader.point, leader.cost, _ = proposer.estimate()
+            yield
+
     def _divide(self, opening: Opening, origin: np.ndarray) -> Iterator[None]:
         """Search the groups apart if they can be trusted, and test them again as it goes."""
         evaluator, whole, grouping = self._evaluator, self._whole, self._survey.grouping
         probe = opening.probe
-        effects = np.abs(probe.effects())
         size = np.nanmax(np.abs(np.append(probe.singles(), probe.cost)))
-        usual = np.median(effects[effects > 0]) if (effects > 0).any() else 0.0
-        clear, limit = whole.gauge.tolerance(size) < CLEAR * usual, self._limit()
+        clear, limit = whole.gauge.tolerance(size) < CLEAR * opening.usual, self._limit()
         if evaluator.remaining > (3 if clear else 100) * whole.size:
             grouping.refine(probe, limit)
             for reach in (0.1, 0.03, 0.01):  # missing values hid some links

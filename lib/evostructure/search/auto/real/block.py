@@ -11,7 +11,7 @@ from evostructure.objective.programs import Slice
 SMOOTH = 0.05  # the most misfit of a parabola in a smooth basin
 CONTEST, MOST_DRAWS = 0.01, 32  # draws at each of two points: a share of the evaluations so far
 QUIETER = 10  # noise is measured again at values this much smaller
-MODELLED, MODELLED_SHARE = 3000, 0.005  # a trust region's steps in a run, and in a long one
+STEPS, STEPS_SHARE = 3000, 0.005  # a trust region's steps in a run, and in a long one
 
 
 class Leader(Meter):
@@ -42,7 +42,7 @@ class Leader(Meter):
     @property
     def may_model(self) -> bool:
         """A model's step takes ten times as long as others, which a cheap function would feel."""
-        return self.modelled < MODELLED + MODELLED_SHARE * self.evaluator.nfev
+        return self.modelled < STEPS + STEPS_SHARE * self.evaluator.nfev
 
     def progress(self) -> tuple[int, float]:
         return self.evaluator.nfev, self.cost

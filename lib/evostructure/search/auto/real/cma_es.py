@@ -11,6 +11,7 @@ import numpy as np
 
 from evostructure.objective.feasibility import project
 from evostructure.search.auto.real.block import Block
+from evostructure.search.auto.real.curvature import LARGEST
 
 ROUNDED = 0.05  # the share of the bounds over which a fold at one of them is a parabola
 IGNORE = ("ignore", None, Warning, None, 0)
@@ -56,7 +57,7 @@ class Evolution:
         self.block, size, batch = block, block.size, block.evaluator.batch
         population = growth * int(4 + 3 * np.log(size))
         # A full covariance matrix takes some 10 n² evaluations to learn.
-        self._diagonal = size > 30 and block.evaluator.remaining < 10 * size**2
+        self._diagonal = size > LARGEST or (size > 30 and block.evaluator.remaining < 10 * size**2)
         options = {
             "popsize": -(-population // batch) * batch,
             "CMA_diagonal": self._diagonal,
@@ -89,8 +90,11 @@ class Evolution:
         return self._strategy.stds.max()
 
     def covariance(self) -> np.ndarray:
+        """The matrix, or its diagonal if the run learns no more than that."""
         stds = self._strategy.stds * self.block.width
-        shape = np.eye(len(stds)) if self._diagonal else self._strategy.sm.correlation_matrix
+        if self._diagonal:
+            return stds**2
+        shape = self._strategy.sm.correlation_matrix
         return (shape + shape.T) / 2 * np.outer(stds, stds)
 
     def deviation(self) -> np.ndarray:

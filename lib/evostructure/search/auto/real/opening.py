@@ -6,8 +6,8 @@ from evostructure.learning.real.pairs import resolve_pairs
 from evostructure.learning.real.probe import Probe, union
 from evostructure.learning.real.survey import Survey
 from evostructure.search.auto.real.block import Block
+from evostructure.search.auto.real.curvature import Dense, bounded_step
 from evostructure.search.auto.real.line_search import line_search, parabola
-from evostructure.search.auto.real.quasi_newton import bounded_step
 
 SHORTEST, LONGEST = 0.15, 0.35  # moves, as shares of the bounds
 VISIBLE = 1e-3  # a parabola counts only if a cubic term this much smaller would have shown
@@ -33,6 +33,8 @@ class Opening:
         opposite.move_each(chosen)
         self._points = np.array([behind, base, ahead])
         self._effects = np.array([opposite.effects(), np.zeros(box.n), self.probe.effects()])
+        moves = np.abs(self._effects[2])
+        self.usual = np.median(moves[moves > 0]) if (moves > 0).any() else 0.0  # effect of a move
 
         start, (slope, curvature) = whole.inside(base), self._parabolas(whole)
         leap = whole.clip(start - np.nan_to_num(slope / np.maximum(curvature, 0))) - start
@@ -48,7 +50,7 @@ class Opening:
         tolerance = block.gauge.tolerance(np.abs(costs).max(), 20) + 1e-9 * np.ptp(costs)
         return bool(abs(np.diff(costs, 3)[0]) <= tolerance < VISIBLE * np.ptp(costs))
 
-    def newton(self, block: Block) -> np.ndarray | None:
+    def newton(self, block: Block) -> Dense | None:
         """Go to the minimum of the block's quadratic, and return its inverse Hessian.
 
         Group testing finds the entries, so a sparse Hessian costs a few evaluations for each.
@@ -64,7 +66,7 @@ class Opening:
         inverse = axes / np.maximum(np.abs(values), 1e-14 * np.abs(values).max()) @ axes.T
         inverse = (inverse + inverse.T) / 2
         block.cost(start + bounded_step(inverse, slope, block.lower - start, block.upper - start))
-        return inverse
+        return Dense(inverse, scaled=True)
 
     def _parabolas(self, block: Block) -> tuple[np.ndarray, np.ndarray]:
         """The slope and curvature along each of the block's axes."""

@@ -11,6 +11,7 @@ import numpy as np
 from evostructure.objective.feasibility import repair
 from evostructure.search.auto.real.block import SMOOTH, Block
 from evostructure.search.auto.real.cma_es import Evolution
+from evostructure.search.auto.real.curvature import LARGEST, guess
 from evostructure.search.auto.real.modelled import Modelled
 from evostructure.search.auto.real.opening import Opening
 from evostructure.search.auto.real.quasi_newton import Descent
@@ -18,7 +19,7 @@ from evostructure.search.auto.scheduler import Scheduler
 
 WIDE = 0.2  # the standard deviation of a global search, as a share of the bounds
 MINOR = 0.2  # the share of the search that is behind
-MODELLED = {True: 12, False: 40}  # the largest group for a trust region, if exact and if not
+MODELLED = {True: 12, False: 30}  # the largest group for a trust region, if exact and if not
 SMALL = 16  # variables, whose whole Hessian costs no more than a short descent
 BLURRED = 1e4  # how much finer values must have become, for an optimum to be polished again
 HOPELESS = 1e3  # a descent ends so many times its latest gains behind the best point
@@ -32,16 +33,18 @@ def descent_from(
     leader = block.leader
     small = block.size <= MODELLED[block.gauge.exact and not leader.failed]
     if not (block.evaluator.constraints or (small and leader.may_model)):
-        return Descent(block, start, covariance)
+        return Descent(block, start, None if covariance is None else guess(covariance))
     if covariance is None or block.evaluator.constraints:
         return Modelled(block, start)
-    variances, axes = np.linalg.eigh(covariance)
+    variances, axes = np.linalg.eigh(np.diag(covariance) if covariance.ndim == 1 else covariance)
     return Modelled(
         block, start, axes * np.sqrt(block.size * np.fmax(variances, 1e-15 * variances[-1]))
     )
 
 
-def search_group(block: Block, origin: np.ndarray, opening: Opening | None = None) -> Iterator[None]:
+def search_group(
+    block: Block, origin: np.ndarray, opening: Opening | None = None
+) -> Iterator[None]:
     """CMA-ES starts from `origin`, where the first descent may have taken a wrong turn."""
     descent = yield from _first_descent(block, opening)
     yield from _polish(descent)
@@ -67,19 +70,17 @@ def _first_descent(
     block: Block, opening: Opening | None
 ) -> Generator[None, None, Modelled | Descent]:
     """A quadratic is solved outright, unless it is large and a descent converges sooner."""
-    affordable = block.size**2 < 1.5 * block.evaluator.remaining
+    affordable = block.size <= LARGEST and block.size**2 < 1.5 * block.evaluator.remaining
     if not (opening and affordable and opening.is_quadratic(block)):
         return descent_from(block, block.point)
     block.doubt /= 10
     descent = Descent(block, block.point)
     while block.size > SMALL and _steps_left(descent.gains) < block.size / 2:
         if not descent.step():
-            break
+            return descent
         yield
-    else:
-        inverse = opening.newton(block)
-        return Descent(block, block.point, inverse, scaled=inverse is not None)
-    return descent
+    curvature = opening.newton(block)
+    return Descent(block, block.point, curvature)
 
 
 def _steps_left(gains: list[float]) -> float:
@@ -119,7 +120,7 @@ def _hops(block: Block, smooth: bool) -> Iterator[None]:
             if spread == WIDE:
                 start = block.rng.uniform(block.lower, block.upper)
             for point in repair(constraints, block.whole(start[None]), block.rng):
-                shape = None if spread == WIDE else np.diag((spread * block.width) ** 2)
+                shape = None if spread == WIDE else (spread * block.width) ** 2
                 yield from _descend(descent_from(block, block.inside(point), shape))
             yield
 
