@@ -30,9 +30,9 @@ def trial(method: str, rng: np.random.Generator, **setting: float) -> dict:
 
 
 if __name__ == "__main__":
-    # At 70 variables pycma spends the whole budget, so it gets one instance there.
-    few = [s for s in settings() if s["problem"] == "Mixed" or not s["instance"]]
-    runs = [s | {"method": "pycma"} for s in few]
-    runs += [s | {"method": "bfgs"} for s in settings() if not s["noise"]]
+    # At 70 variables pycma would spend the whole budget, and under noise so would BFGS.
+    few = [s for s in settings() if s["instance"] < 3]
+    runs = [s | {"method": "pycma"} for s in few if s["problem"] == "Mixed"]
+    runs += [s | {"method": "bfgs"} for s in few if not s["noise"]]
     RESULTS.mkdir(parents=True, exist_ok=True)
     run_trials(trial, runs).to_csv(RESULTS / "peers.csv", index=False, float_format="%.6g")

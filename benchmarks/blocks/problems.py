@@ -16,7 +16,7 @@ from evostructure.objective.spaces import Box
 from evostructure.problems.base_functions import rastrigin, rosenbrock, schwefel, sphere
 
 RESULTS = ROOT / "benchmarks" / "results" / "blocks"
-INSTANCES = 3
+INSTANCES = 5
 BUDGET = 70_000
 SOLVED = {0.0: 1e-8, 1e-4: 1e-3}  # the true value to reach, for each s.d. of the noise
 

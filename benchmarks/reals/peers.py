@@ -18,6 +18,7 @@ from compendium.trials import run_trials
 RESULTS = ROOT / "benchmarks" / "results" / "reals"
 REACH = 0.2  # of the first steps, as a share of the bounds
 HUGE = 1e100  # stands for a value that is not finite
+SLOW = {("cobyqa", 20): 20, ("lq_cma", 20): 50}  # shorter runs, in evaluations a variable
 TOLERANCES = {
     "COBYQA": {"initial_tr_radius": 2 * REACH, "final_tr_radius": 1e-9},
     "SLSQP": {"ftol": 1e-13},
@@ -120,7 +121,6 @@ if __name__ == "__main__":
     for suite in parser.parse_args().suites:
         runs = [s | {"method": m} for s in settings(suite) for m in entrants(suite, s["n"])]
         for run in runs:
-            if (run["method"], run["n"]) == ("cobyqa", 20):
-                run["effort"] = 20  # it is too slow for more
+            run["effort"] = SLOW.get((run["method"], run["n"]), run["effort"])
         table = run_trials(trial, runs)
         table.to_csv(RESULTS / f"peers_{suite}.csv", index=False, float_format="%.4g")

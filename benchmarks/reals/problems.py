@@ -23,8 +23,8 @@ SUITES: dict[str, tuple[Iterable, dict]] = {
     "bbob": (range(1, 25), {5: (2, 100), 10: (1, 100), 20: (1, 100)}),
     **{form: (PROBLEMS, {0: (2, 100)}) for form in FORMS},
     "bbob-noisy": (range(1, 31), {5: (1, 100)}),
-    "bbob-constrained": (range(1, 55), {5: (1, 50)}),
-    "bbob-largescale": (range(1, 25), {80: (1, 20), 320: (1, 20)}),
+    "bbob-constrained": (range(1, 55), {5: (1, 30)}),
+    "bbob-largescale": (range(1, 25), {80: (1, 20), 320: (1, 10)}),
     "designs": (DESIGNS, {4: (9, 100)}),
 }
 cocoex.log_level("error")
