@@ -6,7 +6,7 @@ against what the others leave unexplained, so a weak one shows once the strong o
 """
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import combinations, product
 from math import comb, prod
 
@@ -24,6 +24,7 @@ FALSE_ALARM = 1e-3  # the nominal chance that noise gives a clear term of some o
 ENTRY = 0.2  # the same for a term that enters the model and joins new columns
 ROUNDS = 40
 SHORTLIST = 200  # candidates that a round examines exactly
+NORM_ROWS = 1000  # enough to tell a candidate's size
 MOST_PARENTS = 1300  # in a search among terms that are not in the model
 WAVES = 12  # the highest degree in a search of all pairs
 WORK = 2 * 10**9  # rows × terms², which bounds the time of a round
@@ -200,9 +201,11 @@ class Expansion:
         used = [k for term in self.terms for k in term]
         np.maximum.at(reach, column[used], degree[used] + 2)
         factors = np.flatnonzero(degree <= reach[column])
-        left, right = products(self.basis, parents).astype("f4"), values[factors].astype("f4")
+        left, right = products(self.basis, parents, "f4"), values[factors].astype("f4")
         residuals = (self.residuals / np.sqrt(self.error / len(self.y))).astype("f4")
-        scores = ((left * residuals) @ right.T) ** 2 / (left**2 @ (right**2).T + 1e-9)
+        norms = left[:, :NORM_ROWS] ** 2 @ (right[:, :NORM_ROWS] ** 2).T
+        left *= residuals
+        scores = (left @ right.T) ** 2 / (norms + 1e-9)
         scores /= self._costs(parents)[:, None] + 2 * np.log(width * rarity[factors])
         holds = self.holds(parents)
         scores *= ((1 - holds) / np.where(holds @ self._apart > 0, 1.5, 1))[:, column[factors]]
@@ -246,12 +249,11 @@ def room(rows: int) -> int:
     return int(min(FILL * rows, np.sqrt(WORK / rows)))
 
 
-def products(basis: Basis, terms: list[Term]) -> np.ndarray:
+def products(basis: Basis, terms: list[Term], dtype: str = "f8") -> np.ndarray:
     """The value of each term at each sample."""
-    design = np.ones((len(terms), basis.values.shape[1]))
+    design = np.empty((len(terms), basis.values.shape[1]), dtype)
     for row, term in zip(design, terms):
-        for k in term:
-            row *= basis.values[k]
+        row[:] = reduce(np.multiply, [basis.values[k] for k in term]) if term else 1
     return design
 
 

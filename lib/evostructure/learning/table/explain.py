@@ -21,66 +21,77 @@ FEWEST_ROWS, MOST_ROWS = 10, 20_000
 DRAWS = 1000  # behind an interval
 ARITHMETIC = 2.0**-46  # a few dozen roundings in computing a value
 SINGLE = 2.0**-23  # one rounding to single precision
-MEDIAN_SQUARE = 0.455  # of a standard normal error: the draws' mean square would be their tails'
 FINEST = 1e-13  # share of y's range
 GAUGED = 1000  # values, at most
 MOST_NAMED = 8
-UNKNOWN = {"": np.nan, "_low": 0.0, "_high": 1.0}  # an index and its interval
 
 
 @metered("Analysing the table")
 def explain(table: Table, rng: np.random.Generator, nfev: int = 0) -> Structure:
     """Rows and columns are first put in an order of their own, so the given one changes nothing."""
     n = len(table.columns)
-
-    def structure(pairs: np.ndarray, spread: np.ndarray, *remarks: str, **fit: Any) -> Structure:
-        unknown = {a + b: np.full(n, UNKNOWN[b]) for a in ("first", "total") for b in UNKNOWN}
-        fit = {"surrogate": None, "r2": np.nan, "scores": {}, "sobol": unknown} | fit
-        message = " ".join([*remarks, *table.remarks])
-        return Structure(pairs, spread, nfev=nfev, message=message, names=table.names, **fit)
-
     kept = rng.permutation(len(table.y))[:MOST_ROWS] if len(table.y) > MOST_ROWS else slice(None)
     columns, y = [column.at(kept) for column in table.columns], table.y[kept]
     order = _canonical(columns, y)
     columns, y = _distinct([columns[i] for i in order], y)
+    size = np.abs(y).max(initial=0)
     if len(y) < FEWEST_ROWS or not any(np.ptp(column.x) for column in columns):
+        share = size * (y / size).std() / np.sqrt(n) if size else 0.0
         few = f"Cannot tell: with under {FEWEST_ROWS} distinct samples, all get an equal share."
-        size = np.abs(table.y).max(initial=0) or 1.0
-        share = size * (table.y / size).std() / np.sqrt(n) if len(y) else 0.0
-        return structure(np.full((n, n), np.nan), np.full(n, share), few)
-    if (scale := np.ptp(y)) <= ARITHMETIC * np.abs(y).max():
-        return structure(
-            np.zeros((n, n)), np.zeros(n), "y is constant, so no column has any effect."
-        )
+        found = _unmodelled(np.full((n, n), np.nan), np.full(n, share), few)
+    elif np.ptp(y) <= ARITHMETIC * size:
+        constant = "y is constant, so no column has any effect."
+        found = _unmodelled(np.zeros((n, n)), np.zeros(n), constant)
+    else:
+        found = _modelled(table, columns, y, order)
+    found["message"] = " ".join([found["message"], *table.remarks])
+    return Structure(**found, nfev=nfev, names=table.names)
 
-    centre, back = np.median(y), np.argsort(order)
-    fit = best_fit(columns, (y - centre) / scale, max(_rounding(table.y, n) / scale, FINEST))
-    posterior, source = Posterior(fit.model, fit.r2), np.random.default_rng(0)
+
+def _unmodelled(pairs: np.ndarray, sensitivity: np.ndarray, message: str) -> dict[str, Any]:
+    found = {"interactions": pairs, "sensitivity": sensitivity, "message": message}
+    return found | {
+        "sobol": sobol.unknown(len(pairs)),
+        "surrogate": None,
+        "r2": np.nan,
+        "scores": {},
+    }
+
+
+def _modelled(
+    table: Table, columns: list[Column], y: np.ndarray, order: np.ndarray
+) -> dict[str, Any]:
+    """The arguments of a `Structure`. Column i is the table's at `order[i]`."""
+    centre, scale, back = np.median(y), np.ptp(y), np.argsort(order)
+    rounding = max(_rounding(table.y, len(columns)) / scale, FINEST)
+    fit = best_fit(columns, (y - centre) / scale, rounding)
+    posterior, rng = Posterior(fit.model, fit.r2), np.random.default_rng(0)
     weights, holds = posterior.weights, fit.model.holds(posterior.terms)
-    errors = posterior.deviations(DRAWS, source)
-    shifts = sobol.sampling_errors(posterior, columns, DRAWS, source)
-    indices = sobol.indices(weights, errors + shifts, holds)
-    variances = weights**2 + np.median(errors**2, axis=0) / MEDIAN_SQUARE
-    shared = holds.T * variances @ holds
-    pairs = links.strengths(fit, columns, shared, variances[1:].sum())[np.ix_(back, back)]
-    if fit.r2 <= 0:  # shares of a function that was not found
-        indices |= {
-            a + b: np.full(n, UNKNOWN[b]) for a in ("first", "total") for b in ("_low", "_high")
-        }
+    errors = posterior.deviations(DRAWS, rng)
+    shifts = sobol.sampling_errors(posterior, columns, DRAWS, rng)
+    doubts = sobol.doubts(errors)
+    # The worse the fit, the more of the variance may lie in weights that were shrunk away.
+    squares = weights**2 + np.clip(1 - fit.r2, 0, 1) * doubts
+    indices = sobol.indices(weights, squares, errors + shifts, holds, fit.r2)
+    spreads = scale * np.sqrt(holds.T * squares @ holds)[np.ix_(back, back)]
+    pairs = links.verdicts(fit, columns, weights**2 + doubts, holds)[np.ix_(back, back)]
     in_units = scale * weights + centre * (np.arange(len(weights)) == 0)
     curves, products = shapes.shapes(posterior, columns, order, in_units, scale * errors)
-    return structure(
-        scale * pairs,
-        scale * np.sqrt(shared.diagonal())[back],
+    remarks = [
         *_verdict(pairs, fit.r2),
         f"The {fit.name} surrogate has a cross-validated R² of {fit.r2:.4f} on {len(y):,} samples.",
         *_caution(dependence.inflation(columns)[back] > dependence.STRONG, table),
-        surrogate=fit.name,
-        r2=fit.r2,
-        scores={fit.name: fit.r2},
-        sobol={name: values[back] for name, values in indices.items()},
-        effects=Effects(table.response, in_units[0], curves, products),
-    )
+    ]
+    return {
+        "interactions": pairs * spreads,
+        "sensitivity": spreads.diagonal().copy(),
+        "message": " ".join(remarks),
+        "sobol": {name: values[back] for name, values in indices.items()},
+        "effects": Effects(table.response, in_units[0], curves, products),
+        "surrogate": fit.name,
+        "r2": fit.r2,
+        "scores": {fit.name: fit.r2},
+    }
 
 
 def named(table: Table, chosen: np.ndarray) -> str:

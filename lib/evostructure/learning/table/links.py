@@ -15,16 +15,16 @@ POWER = 0.8  # the chance that it would
 HINT = 0.1  # a pair with a smaller p-value is not called 0
 
 
-def strengths(fit: Fit, columns: list[Column], shared: np.ndarray, variance: float) -> np.ndarray:
-    """`shared` estimates the part of the function's `variance` that needs both of two columns."""
-    model = fit.model
+def verdicts(fit: Fit, columns: list[Column], squares: np.ndarray, holds: np.ndarray) -> np.ndarray:
+    """1, 0 or NaN for each pair, from the posterior's mean squared weights and their columns."""
+    model, shared, variance = fit.model, holds.T * squares @ holds, squares[1:].sum()
     error = max(min(1 - fit.r2, 1) * model.y.var(), model.rounding**2)
-    holds = model.holds(model.terms)
-    chances = _chances(model, holds, error)
-    clear, hinted = holds[chances < FALSE_ALARM], holds[chances < HINT]
+    tested = model.holds(model.terms)
+    chances = _chances(model, tested, error)
+    clear, hinted = tested[chances < FALSE_ALARM], tested[chances < HINT]
     small = np.maximum(shared, error * _least_visible(columns)) < NEGLIGIBLE * variance
     absent = small & (hinted.T @ hinted == 0) & (fit.r2 >= POOR)
-    found = np.where(clear.T @ clear > 0, np.sqrt(shared), np.where(absent, 0, np.nan))
+    found = np.where(clear.T @ clear > 0, 1.0, np.where(absent, 0, np.nan))
     np.fill_diagonal(found, 0)
     return found
 

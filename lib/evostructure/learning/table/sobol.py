@@ -7,39 +7,57 @@ from evostructure.learning.table.posterior import Posterior
 
 LEVEL = 0.95
 TAILS = (1 - LEVEL) / 2, (1 + LEVEL) / 2
-SLACK = 1e-12  # for rounding errors
+RESOLUTION = 1e-4  # the most that an interval is widened for what the model cannot predict
+MEDIAN_SQUARE = 0.455  # of a standard normal error: the draws' mean square would be their tails'
 
 
-def indices(weights: np.ndarray, errors: np.ndarray, holds: np.ndarray) -> dict[str, np.ndarray]:
-    """From the terms' weights, draws of their errors, and the columns that each term holds."""
+def unknown(n: int) -> dict[str, np.ndarray]:
+    """The indices of n columns of which nothing is known."""
+    values = {"": np.nan, "_low": 0.0, "_high": 1.0}
+    return {a + b: np.full(n, values[b]) for a in ("first", "total") for b in values}
+
+
+def doubts(errors: np.ndarray) -> np.ndarray:
+    """The variance of each weight, from draws of their errors."""
+    return np.median(errors**2, axis=0) / MEDIAN_SQUARE
+
+
+def indices(
+    weights: np.ndarray, squares: np.ndarray, errors: np.ndarray, holds: np.ndarray, r2: float
+) -> dict[str, np.ndarray]:
+    """From the terms' weights, estimates of their squares, and draws of their errors.
+
+    `holds` marks the columns of each term. Unless the model predicts, with `r2` above 0, the
+    indices are shares of a function that was not found, and may be anything.
+    """
     varies, columns = holds.any(axis=1, keepdims=True), {}
-    for name, inside in {
-        "first": holds * (holds.sum(axis=1) == 1)[:, None],
-        "total": holds,
-    }.items():
+    slack = np.clip(1 - r2, 1e-12, RESOLUTION) if r2 > 0 else 1
+    alone = holds * (holds.sum(axis=1) == 1)[:, None]
+    for name, inside in {"first": alone, "total": holds}.items():
         (part, least_part), (rest, least_rest) = (
             _sums_of_squares(weights, errors, members) for members in (inside, varies - inside)
         )
-        estimate = np.median(part / (part + rest), axis=0)
-        low = np.quantile(least_part / (least_part + rest + 1e-300), TAILS[0], axis=0) - SLACK
-        high = np.quantile(1 - least_rest / (part + least_rest + 1e-300), TAILS[1], axis=0) + SLACK
-        columns[name] = estimate
-        columns[f"{name}_low"] = np.clip(low, 0, estimate)
-        columns[f"{name}_high"] = np.clip(high, estimate, 1)
+        low = np.quantile(least_part / (least_part + rest + 1e-300), TAILS[0], axis=0)
+        high = np.quantile(1 - least_rest / (part + least_rest + 1e-300), TAILS[1], axis=0)
+        columns[name] = estimate = np.minimum(squares @ inside / (squares @ varies), 1)
+        columns[f"{name}_low"] = np.clip(low - slack, 0, estimate)
+        columns[f"{name}_high"] = np.clip(high + slack, estimate, 1)
     return columns
 
 
 def _sums_of_squares(
     weights: np.ndarray, errors: np.ndarray, members: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Draws of each set's variance, and of the part of it along the fitted weights.
+    """Draws of each set's variance, and of a lower bound on it.
 
-    Errors in other directions can only add to a sum of squares, so no draw of it is ever 0. The
-    second is a lower bound that can be.
+    Errors can only add to a sum of squares, so no draw of it is ever 0. The bound can be: it
+    counts errors only along the fitted weights, and takes off the noise that these already hold.
     """
-    length = np.sqrt(weights**2 @ members)
-    along = length + (errors * weights) @ members / np.where(length, length, 1)
-    return (weights + errors) ** 2 @ members, np.maximum(along, 0) ** 2
+    square = weights**2 @ members
+    along = (errors * weights) @ members / np.sqrt(np.where(square, square, 1))
+    held = np.minimum(errors.var(axis=0), weights**2) @ members - along.var(axis=0)
+    length = np.sqrt(np.clip(square - held, 0, square))
+    return (weights + errors) ** 2 @ members, np.maximum(length + along, 0) ** 2
 
 
 def sampling_errors(
@@ -68,9 +86,7 @@ def sampling_errors(
         terms, row, function = np.array([(t, rests[rest], f) for t, rest, f in found]).T
         weights = np.zeros((len(rests), function.max() + 1))
         weights[row, function] = posterior.weights[terms]
-        if (
-            column.doubt == "ends"
-        ):  # the gap at each end is exponential, and its mean is allowed for
+        if column.doubt == "ends":  # the gap at each is exponential, and its mean is allowed for
             marks, moved = marks[:, [0, -1]], (rng.exponential(size=(count, 2)) - 1) / rows
         else:
             shares = column.marks()[1]
