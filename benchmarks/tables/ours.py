@@ -6,7 +6,7 @@ from benchmarks.tables.problems import PROBLEMS, RESULTS, ROWS, score, settings,
 from compendium.trials import run_trials
 from evostructure import analyze_samples
 
-TOLD_RUNS = 6  # in which it is told the bounds, as the peers always are
+TOLD_RUNS = 5  # in which it is told the bounds, as the peers always are
 UNLINKED = 200  # tables of each kind
 
 

@@ -9,6 +9,8 @@ from evostructure.objective.checks import Seed, check_options, whole
 from evostructure.objective.evaluator import RUN_OPTIONS, Evaluator
 from evostructure.objective.spaces import Domain
 
+WIDE = 100  # single moves of a discrete space
+
 
 def analyze(
     f: Callable, space: Any = None, *, budget: int, rng: Seed = None, **options: Any
@@ -36,17 +38,25 @@ def analyze(
 
 
 def _method(space: Domain, budget: int) -> Callable[[Evaluator], Structure]:
+    """The direct tests, if the space has some and the budget suits them. Otherwise a table."""
+    direct, needed = None, 0
     if space.is_real:
-        from evostructure.learning.real.survey import describe
+        from evostructure.learning.real import survey
+
+        direct, needed = survey.describe, 4 * space.n + 10
     elif space.is_discrete:
-        from evostructure.learning.discrete.describe import describe
-    is_direct = space.is_real or space.is_discrete
-    if is_direct and budget >= min(4 * space.n + 10, space.count):
-        return describe
+        from evostructure.learning.discrete import describe
+
+        # With many variables, a table's model has no room for what one move of each would show.
+        moves = int((space.sizes - 1).sum())
+        needed = moves + 10 if moves > WIDE else describe.least_budget(space)
+        direct = describe.describe
+    if direct and budget >= needed:
+        return direct
 
     from evostructure.learning.table import design, explain, records
 
-    if is_direct and (budget < explain.FEWEST_ROWS or not records.fits(space)):
-        return describe
+    if direct and (budget < explain.FEWEST_ROWS or not records.fits(space)):
+        return direct
     records.check_fits(space)
     return design.describe

@@ -34,12 +34,6 @@ class Structure:
     nfev : the evaluations spent.
     names : the variables' names.
     message : how far the findings can be trusted.
-
-    To build one, give `interactions` as a dense array, or as a SciPy sparse array with each pair
-    in one triangle or both. Its stored entries stand, even 0 and NaN. Any other pair is 0, unless
-    it joins the two sets of variables in an item of `untested`. The n × n array is then made only
-    if it is read. `sobol` holds further columns of `to_frame()`, and `effects` what `effect()`
-    reads. Keywords beyond these become attributes that hold the evidence behind `message`.
     """
 
     def __init__(
@@ -56,6 +50,13 @@ class Structure:
         effects: Effects | None = None,
         **evidence: object,
     ) -> None:
+        """`interactions` is dense, or a SciPy sparse array with each pair in one triangle or both.
+
+        Its stored entries stand, even 0 and NaN. Any other pair is 0, unless it joins the two sets
+        of variables in an item of `untested`. The n × n array is made only if it is read. `sobol`
+        holds further columns of `to_frame()`, and `effects` what `effect()` reads. Other keywords
+        become attributes that hold the evidence behind `message`.
+        """
         self.sensitivity, self.nfev, self.message = sensitivity, nfev, message
         self.names = [f"x{i}" for i in range(len(sensitivity))] if names is None else list(names)
         self._pairs = Pairs(interactions, untested)
@@ -167,12 +168,12 @@ class Structure:
         raise ValueError(f"there is no variable {variable!r} among {self.names!r:.200}")
 
     def __repr__(self) -> str:
-        pairs = counted(self._links.nnz, "interacting pair")
-        untested = self._pairs.untested().sum() // 2
+        links, untested = self._links.nnz, self._pairs.untested().sum() // 2
+        groups = f" in {counted(len(self.groups), 'group')}" * bool(links or not untested)
+        spent = f", {counted(self.nfev, 'evaluation')}" * bool(self.nfev)
         return (
-            f"<Structure: {counted(len(self.names), 'variable')} in "
-            f"{counted(len(self.groups), 'group')}, {pairs}, "
-            f"{untested:,} untested, {counted(self.nfev, 'evaluation')}. {self.message}>"
+            f"<Structure: {counted(len(self.names), 'variable')}{groups}, "
+            f"{counted(links, 'interacting pair')}, {untested:,} untested{spent}. {self.message}>"
         )
 
     def _repr_html_(self) -> str:

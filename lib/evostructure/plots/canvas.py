@@ -9,7 +9,7 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 
 
-class _Once(Figure):
+class Picture(Figure):
     def _repr_html_(self) -> str | None:
         """A notebook that shows this as a cell's value would otherwise show it again at the end."""
         if plt.get_backend().endswith("inline"):
@@ -18,7 +18,7 @@ class _Once(Figure):
 
 
 def new_figure(width: float, height: float) -> Figure:
-    return plt.figure(figsize=(width, height), layout="constrained", FigureClass=_Once)
+    return plt.figure(figsize=(width, height), layout="constrained", FigureClass=Picture)
 
 
 def lettering(texts: Iterable[str], family: str | None = None) -> tuple[list[str], dict[str, Any]]:

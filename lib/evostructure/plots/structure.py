@@ -20,7 +20,8 @@ def plot_structure(strengths: np.ndarray, variables: pd.DataFrame, note: str) ->
     n, has_indices = len(variables), "total" in variables
     ticks = np.arange(0, n, -(-n // MOST_LABELS))
     labels, font = lettering(abridge(variables.index, LONGEST_LABEL)[:: -(-n // MOST_LABELS)])
-    margin = 0.06 * max(map(len, labels))
+    points = np.clip(200 / n, 7, 10)
+    margin = points / 115 * max(map(len, labels))
     figure = new_figure(7.8 + has_indices + margin, 6.4 + margin)
     grid, side = figure.subplots(1, 2, width_ratios=(4, 1 + has_indices), sharey=True)
 
@@ -34,8 +35,8 @@ def plot_structure(strengths: np.ndarray, variables: pd.DataFrame, note: str) ->
     for size, end in zip(sizes, sizes.cumsum()):
         if size > 1:
             grid.add_patch(Rectangle((end - size - 0.5,) * 2, size, size, fill=False, ec="0.2"))
-    grid.set_xticks(ticks, labels, rotation=90, fontsize=7, **font)
-    grid.set_yticks(ticks, labels, fontsize=7, **font)
+    grid.set_xticks(ticks, labels, rotation=90, fontsize=points, **font)
+    grid.set_yticks(ticks, labels, fontsize=points, **font)
     grid.set(xlabel="Variable, by group" + note, ylabel="Variable, by group")
     grid.grid(False)
 

@@ -204,8 +204,10 @@ class Expansion:
         left, right = products(self.basis, parents, "f4"), values[factors].astype("f4")
         residuals = (self.residuals / np.sqrt(self.error / len(self.y))).astype("f4")
         norms = left[:, :NORM_ROWS] ** 2 @ (right[:, :NORM_ROWS] ** 2).T
+        # A rare cell may be missing from those rows, so shrink towards independent columns.
+        norms += NORM_ROWS * max(1 - NORM_ROWS / len(self.y), 1e-12)
         left *= residuals
-        scores = (left @ right.T) ** 2 / (norms + 1e-9)
+        scores = (left @ right.T) ** 2 / norms
         scores /= self._costs(parents)[:, None] + 2 * np.log(width * rarity[factors])
         holds = self.holds(parents)
         scores *= ((1 - holds) / np.where(holds @ self._apart > 0, 1.5, 1))[:, column[factors]]

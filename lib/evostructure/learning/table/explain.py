@@ -1,6 +1,6 @@
 """From a table that has been read to its `Structure`."""
 
-from math import prod
+from math import comb, prod
 from typing import Any
 
 import numpy as np
@@ -142,7 +142,8 @@ def _verdict(pairs: np.ndarray, r2: float) -> list[str]:
     other = "other " * bool((pairs > 0).any())
     if r2 < links.POOR and len(pairs) > 1:
         return [f"Cannot tell which {other}pairs interact: the fit is poor."]
-    unknown = np.isnan(pairs).sum() // 2
+    if (unknown := np.isnan(pairs).sum() // 2) == comb(len(pairs), 2) > 0:
+        return ["Cannot tell which pairs interact: the rows are too few, or too much alike."]
     return [
         *["No two columns were found to interact."] * (not other),
         *[f"Cannot tell for {unknown:,} {other}pair{'s' * int(unknown != 1)}."] * bool(unknown),

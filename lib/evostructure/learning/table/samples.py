@@ -1,5 +1,6 @@
 """`analyze_samples`: interactions and sensitivities from a table, with no further evaluation."""
 
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from evostructure.learning.table.explain import MOST_ROWS, explain, named
 from evostructure.learning.table.reading import Table, read_table
 from evostructure.learning.table.records import read_record, space_behind
 from evostructure.objective.checks import Seed
+from evostructure.objective.journal import read_journal
 from evostructure.objective.result import Result
 from evostructure.objective.spaces import as_space
 from evostructure.objective.tables import read_results
@@ -24,8 +26,8 @@ def analyze_samples(X: Any, y: Any = None, *, space: Any = None, rng: Seed = Non
     Parameters
     ----------
     X : an array, DataFrame or dict of columns, with one sample a row. At most 500 columns of
-        numbers, booleans, dates, text or categories. Without `y`, an optimiser's result, or the
-        frame that `read_journal` gives.
+        numbers, booleans, dates, text or categories. Without `y`, an optimiser's result, a
+        journal's path, or the frame that `read_journal` gives.
     y : one number for each row.
     space : where the samples come from, as for `minimize`. The indices then refer to the whole
         space, and rows whose `y` is NaN are left out as failures. By default they refer to each
@@ -57,6 +59,8 @@ def analyze_samples(X: Any, y: Any = None, *, space: Any = None, rng: Seed = Non
 
 
 def _record(X: Any, space: Any) -> Table:
+    if isinstance(X, str | PathLike):
+        X = read_journal(X)
     if isinstance(X, Result) and space is None:
         return read_record(*X._record)
     if isinstance(X, Result):
@@ -65,8 +69,8 @@ def _record(X: Any, space: Any) -> Table:
         points, values = X.iloc[:, :-1], X.iloc[:, -1]
     else:
         raise TypeError(
-            "y is missing. Only an optimiser's result, or a frame from read_journal with `fun` as "
-            "its last column, can be analysed without it"
+            "y is missing. Only an optimiser's result, a journal's path, or a frame with `fun` as "
+            "its last column can be analysed without it"
         )
     space = space_behind(points) if space is None else as_space(space)
     return read_record(space, *read_results(space, points, values, "the record"))
