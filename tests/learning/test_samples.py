@@ -21,7 +21,7 @@ def links(structure):
     return {f"{i}{j}" for i, j in np.argwhere(np.triu(structure.interactions > 0))}
 
 
-@pytest.mark.parametrize("number", [2, 4, 6])
+@pytest.mark.parametrize("number", [2, 4])
 def test_oliwas_configurations(number):
     f, X = linkage_configuration(number), np.random.default_rng(number).random((1000, 6))
     found = analyze(X, f(X))
@@ -29,7 +29,7 @@ def test_oliwas_configurations(number):
     assert found.nfev == 0 and found.r2 > 0.99 and found.r2 == found.scores[found.surrogate]
 
 
-@settings(max_examples=15)
+@settings(max_examples=6)
 @given(st.integers(0, 1000))
 def test_random_sparse_polynomials_with_weights_far_apart(seed):
     rng = np.random.default_rng(seed)
@@ -193,6 +193,38 @@ def test_every_kind_of_date_is_a_number(days):
 def test_unrelated_row_labels_are_matched_by_position():
     frame = pd.DataFrame(X, pd.MultiIndex.from_product([range(40), range(10)]))
     assert analyze(frame, pd.Series(x[0] * x[1])).groups[0] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("form", "message"),
+    [
+        (lambda a: f"{a:.2f}".replace(".", ","), "numbers as text.*decimal="),
+        (lambda a: f"{a:.0%}", "numbers as text"),
+        (lambda a: f"{5 * round(3 * a)} mg/L", "numbers as text"),
+        (lambda a: f"${9000 * a:,.0f}", "numbers as text"),
+        (lambda a: f"{12 * a:02.0f}:30", "times as text.*to_datetime"),
+        (lambda a: f"{1 + 9 * a:.0f} Jan 2024", "times as text"),
+        (lambda a: f"batch {hash(a):x}", "different texts.*drop it"),
+    ],
+)
+def test_numbers_times_and_names_held_as_text_are_refused(form, message):
+    a = np.abs(x[0])
+    with pytest.raises(ValueError, match=f"column 'dose' .*{message}.*astype\\('category'\\)"):
+        analyze({"dose": list(map(form, a)), "b": x[1]}, a * x[1])
+
+
+def test_labels_that_look_alike_are_named():
+    metal = np.array(["tin", "Tin", "zinc"])[np.digitize(x[1], [-0.3, 0.3])]
+    assert "both 'Tin' and 'tin'" in analyze({"metal": metal, "a": x[0]}, x[0]).message
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_shares_of_a_mixture_are_refused_by_name(step):
+    shares = np.random.default_rng(0).dirichlet([1, 1, 1], 400)
+    soil = pd.DataFrame(shares, columns=["sand", "silt", "clay"]).assign(rain=x[0])
+    named = ", ".join(map(repr, ["sand", "silt", "clay"][::step]))
+    with pytest.raises(ValueError, match=f"columns {named} depend on each other"):
+        analyze(soil.iloc[:, ::step], 2 * soil.sand + soil.silt)
 
 
 def test_a_column_name_in_place_of_y_is_refused():

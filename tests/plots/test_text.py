@@ -33,6 +33,21 @@ def test_a_grammar_is_drawn_with_distinct_literal_names():
     plt.close(figure)
 
 
+def test_a_structure_is_drawn_with_distinct_literal_names():
+    X = pd.DataFrame(np.random.default_rng(0).random((40, 4)), columns=NAMES)
+    found = es.analyze_samples(X, X[NAMES[0]] * X[NAMES[1]] + X[NAMES[2]] * X[NAMES[3]])
+    figures = found.plot(), found.plot_effects(), found.plot_pairs()
+    for figure in figures:
+        figure.draw_without_rendering()
+        assert figure.get_facecolor()[3] == 1  # or a dark page would show through
+        plt.close(figure)
+    ticks = {label.get_text() for label in figures[0].axes[0].get_yticklabels()}
+    for labels in ticks, {ax.get_xlabel() for ax in figures[1].axes}:
+        assert len(labels) == 4 and "price $ per $unit" in labels
+    assert "mathjax_ignore" in found._repr_html_()
+    assert "mathjax_ignore" in found.pairs()._repr_html_()
+
+
 def test_tables_with_dollar_signs_are_not_typeset():
     frame = es.infer_grammar(TABLE, rng=0).to_frame()
     assert "mathjax_ignore" in frame.sort_values("order")._repr_html_()

@@ -9,7 +9,7 @@ from pandas.api.types import infer_dtype
 from scipy.sparse import issparse
 
 from evostructure.learning.table.columns import Column, observed
-from evostructure.learning.table.text import refusal
+from evostructure.learning.table.text import lookalikes, refusal
 from evostructure.objective.alignment import check_row_order
 
 MOST_COLUMNS = 500
@@ -25,7 +25,7 @@ class Table(NamedTuple):
     y: np.ndarray
     names: list | None
     response: str  # what y is called
-    remarks: list[str]  # on what was left out
+    remarks: list[str]  # on how it was read
 
 
 def read_table(X: Any, y: Any) -> Table:
@@ -48,7 +48,9 @@ def read_table(X: Any, y: Any) -> Table:
     _check_complete("y", values, FAILURES)
     names = list(X.columns) if isinstance(X, pd.DataFrame) else None
     response = values.name if isinstance(values.name, str) else "y"
-    return Table(columns, _numbers("y", values), names, response, [])
+    coded = [(name, c) for name, c in zip(frame.columns, columns) if c.kind == "categories"]
+    remarks = [remark for name, c in coded for remark in lookalikes(name, c.show(c.nodes))]
+    return Table(columns, _numbers("y", values), names, response, remarks)
 
 
 def _frame(name: str, data: Any) -> pd.DataFrame:

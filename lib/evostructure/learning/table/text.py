@@ -1,5 +1,8 @@
 """Telling labels from numbers, times and identifiers that are held as text."""
 
+import unicodedata
+from collections.abc import Iterable
+
 import pandas as pd
 
 _DIGITS = r"[-+−(]?\s*[.,]?\d[\d.,'’_\s]*(?:e[-+]?\d+)?\)?"
@@ -35,3 +38,13 @@ def refusal(name: object, texts: pd.Series) -> str | None:
             f"drop it if it names the rows, or convert it to numbers or dates. {otherwise}"
         )
     return None
+
+
+def lookalikes(name: object, labels: Iterable) -> list[str]:
+    """A remark on two labels that may be one, mistyped. They are not merged: Co is not CO."""
+    seen: dict[str, str] = {}
+    for label in (label for label in labels if isinstance(label, str)):
+        plain = "".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")
+        if (first := seen.setdefault(plain, label)) != label:
+            return [f"Column {name!r} has both {first!r} and {label!r}, taken as different labels."]
+    return []
