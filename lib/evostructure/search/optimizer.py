@@ -11,6 +11,7 @@ import pandas as pd
 
 from evostructure.learning.gauge import Gauge
 from evostructure.learning.structure import check_size
+from evostructure.learning.surrogate.describe import describe, estimate, unexplained
 from evostructure.objective.archive import Archive, keys
 from evostructure.objective.checks import Seed, whole
 from evostructure.objective.constraints import Constraints
@@ -27,6 +28,7 @@ LARGEST_PLATE = 10_000
 REPEAT_EVERY = 8  # under noise, one point in so many is a repeat
 USUAL_BUDGET = 40  # assumed, where none is given
 SUSPECT = 0.02  # of the spread of the values: less noise than this changes no decision
+LOOK_AGAIN = 1.5  # times as many values as when noise was last looked for
 
 
 class Optimizer:
@@ -65,7 +67,7 @@ class Optimizer:
         sign = 1 if maximize else -1
         self._archive = Archive(self.space, sign, Constraints(self.space, constraints))
         self._path = None if journal is None else Path(journal).resolve()
-        self._read, self._improvements = 0, list[tuple[int, float]]()
+        self._read, self._looked, self._improvements = 0, 0, list[tuple[int, float]]()
 
         source = np.random.default_rng(rng)
         if self._path:
@@ -137,16 +139,14 @@ class Optimizer:
         if len(ranking := archive.ranking()):
             point, cost, error = archive.points[ranking[0]], archive.costs[ranking[0]], 0.0
             if Gauge(archive).noise:
-                point, cost, error = self._proposer.estimate()
+                point, cost, error = estimate(archive)
             fields |= {"x": self.space.decode(point), "fun": float(-archive.sign * cost)}
             fields["fun_se"] = float(error)
             message = f"The best so far, with {len(archive.pending)} points pending."
         elif len(archive):
             message = "Every experiment failed, or broke the constraints."
         fields |= {"success": bool(len(ranking)), "message": message}
-        return Result.of(
-            archive, self._improvements, **fields, structure=self._proposer.structure()
-        )
+        return Result.of(archive, self._improvements, **fields, structure=describe(archive))
 
     def __repr__(self) -> str:
         told, pending = self._archive.added, len(self._archive.pending)
@@ -167,7 +167,10 @@ class Optimizer:
 
     def _suspects_noise(self) -> bool:
         """Whether the surrogate leaves a share of the values' spread unexplained."""
-        return self._proposer.unexplained() > SUSPECT
+        if self._archive.added < self._looked * LOOK_AGAIN:
+            return False
+        self._looked = self._archive.added
+        return unexplained(self._archive) > SUSPECT
 
     @contextmanager
     def _journal(self) -> Iterator[Journal | None]:

@@ -8,12 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from evostructure.learning.surrogate.features import Features
-from evostructure.learning.surrogate.process import (
-    correlation_slope,
-    distances,
-    regress,
-    whitener,
-)
+from evostructure.learning.surrogate.process import correlation, distances, regress, whitener
 
 # The priors, as medians and as standard deviations of logarithms.
 DISTANCE = 2.0  # squared, between two random points
@@ -49,7 +44,7 @@ def surprise(
     # Rasmussen and Williams's equation 5.9, and then the chain rule.
     alpha = residuals @ white
     by_correlation = (white.T @ white - np.outer(alpha, alpha / variance)) / 2
-    by_square = by_correlation * correlation_slope(squares)
+    by_square = -by_correlation * correlation(squares) / 2
     by_weight = 2 * (by_square.sum(axis=1) @ sites**2 - (sites * (by_square @ sites)).sum(axis=0))
     gradient = parameters.copy()
     gradient[0] += NUGGET_SPREAD * (noise - LEAST_NUGGET) * by_correlation.trace()

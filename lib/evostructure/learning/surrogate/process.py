@@ -1,4 +1,4 @@
-"""A Gaussian process with a Matérn 5/2 kernel (Rasmussen and Williams 2006, chapters 2 and 5).
+"""A Gaussian process with a Gaussian kernel (Rasmussen and Williams 2006, chapters 2 and 5).
 
 Its constant mean and its variance have closed forms, so they are not parameters.
 """
@@ -9,7 +9,6 @@ import numpy as np
 from scipy.linalg.blas import dtrmm
 from scipy.linalg.lapack import dpotrf, dtrtri
 
-KIND = "rbf"
 SAME = 1e-12  # the squared distance under which two points count as one
 
 
@@ -22,18 +21,7 @@ def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def correlation(squares: np.ndarray) -> np.ndarray:
-    if KIND == "rbf":
-        return np.exp(-squares / 2)
-    r = np.sqrt(5 * squares)
-    return (1 + r + 5 / 3 * squares) * np.exp(-r)
-
-
-def correlation_slope(squares: np.ndarray) -> np.ndarray:
-    """The derivative of `correlation`."""
-    if KIND == "rbf":
-        return -np.exp(-squares / 2) / 2
-    r = np.sqrt(5 * squares)
-    return -5 / 6 * (1 + r) * np.exp(-r)
+    return np.exp(-squares / 2)
 
 
 def whitener(squares: np.ndarray, nuggets: np.ndarray | float) -> np.ndarray:

@@ -1,20 +1,25 @@
 """Proposals from the archive alone, which `minimize` and `Optimizer` share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
 from evostructure.learning.gauge import Gauge
 from evostructure.learning.structure import Structure
-from evostructure.learning.surrogate.describe import describe, estimate, unexplained
+from evostructure.learning.surrogate.describe import describe, estimate
+from evostructure.learning.surrogate.features import widths
 from evostructure.learning.surrogate.model import can_model
 from evostructure.objective.archive import Archive
 from evostructure.objective.evaluator import Evaluator
+from evostructure.search.auto.local.proposals import Local
 from evostructure.search.auto.proposals.evolution import Evolution
 from evostructure.search.auto.proposals.improvement import Improvement
 from evostructure.search.auto.proposals.spreading import leftovers, spread
 
-OPENING = 8  # points that are spread out before the surrogate proposes any
+OPENING = 6, 14  # the fewest and most points that are spread out before the surrogate proposes any
+ROUGH = 20  # rows for each variable, or half the budget, before a trust region polishes the best
+POLISH = 3  # from then on, it proposes one point in so many
 SCARCE = 300  # rows, up to which the surrogate proposes every point
 PLENTY = 1000  # a larger budget means a cheaper function, and shortens the surrogate's lead
 TURNS, LARGEST_TURN = 128, 256  # past SCARCE, a turn adds a 128th to the archive
@@ -28,51 +33,39 @@ class Proposer:
     """
 
     def __init__(self, archive: Archive, budget: int | None, rng: np.random.Generator) -> None:
-        self.archive, self.rng = archive, rng
+        self.archive, self.rng, space = archive, rng, archive.space
         self.lead = int(SCARCE * np.clip(PLENTY / (budget or 1), 0.2, 1))
-        self._improvement = Improvement(archive, rng) if can_model(archive.space) else None
-        self._evolution, self._modelled = Evolution(archive, rng), 0
+        self._opening = min(np.clip(2 * widths(space).sum(), *OPENING), (budget or np.inf) / 2)
+        self._rough = min(ROUGH * space.n, (budget or np.inf) / 2)
+        self._improvement = Improvement(archive, rng) if can_model(space) else None
+        self._local, self._evolution = Local(archive, rng), Evolution(archive, rng)
+        self._modelled = 0
 
     def propose(self, count: int) -> np.ndarray:
         """`count` distinct feasible points, neither recorded nor pending, or all that are left."""
         archive, pending = self.archive, self.archive.pending
         try:
-            for source in self._by_surrogate, self._by_evolution, self._spread, self._leftovers:
+            for source in self._sources(count):
                 if missing := len(pending) + count - len(archive.pending):
                     archive.pending = np.vstack([archive.pending, source(missing)])
             return archive.pending[len(pending) :]
         finally:
             archive.pending = pending
 
-    def structure(self) -> Structure:
-        return describe(self.archive)
-
-    def estimate(self) -> tuple[np.ndarray, float, float]:
-        """Under noise: the recorded point that seems best, its true cost, and a standard error."""
-        return estimate(self.archive)
-
-    def unexplained(self) -> float:
-        """How much of the costs' standard deviation looks like noise."""
-        return unexplained(self.archive)
-
-    def _by_surrogate(self, count: int) -> np.ndarray:
-        archive = self.archive
-        allowed = self.lead * (1 + np.log(max(archive.added / self.lead, 1)))
-        if not self._improvement or archive.added < OPENING or self._modelled >= allowed:
-            return archive.points[:0]
-        self._modelled += count
-        return self._improvement.propose(count)
-
-    def _by_evolution(self, count: int) -> np.ndarray:
-        if self.archive.added < (self.lead if self._improvement else OPENING):
-            return self.archive.points[:0]
-        return self._evolution.propose(count)
-
-    def _spread(self, count: int) -> np.ndarray:
-        return spread(self.archive, count, self.rng)
-
-    def _leftovers(self, count: int) -> np.ndarray:
-        return leftovers(self.archive, count, self.rng)
+    def _sources(self, count: int) -> Iterator[Callable[[int], np.ndarray]]:
+        """In order of preference. Each may give fewer points than it is asked for."""
+        archive, rows = self.archive, self.archive.added
+        allowed = self.lead * (1 + np.log(max(rows / self.lead, 1)))
+        if self._improvement and rows >= self._opening and self._modelled < allowed:
+            share = (self._modelled % POLISH + count) // POLISH
+            self._modelled += count
+            if share and rows >= self._rough:
+                yield lambda _: self._local.propose(share)
+            yield self._improvement.propose
+        if rows >= (self.lead if self._improvement else self._opening):
+            yield self._evolution.propose
+        yield partial(spread, archive, rng=self.rng)
+        yield partial(leftovers, archive, rng=self.rng)
 
 
 class ProposerSearch:
