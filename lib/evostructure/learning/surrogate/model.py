@@ -81,6 +81,7 @@ class Surrogate:
     def __init__(self, space: Domain, warped: bool = True) -> None:
         self.features, self._warped = Features(space), warped
         self._parameters, self._fitted, self.warp = np.zeros(2 + space.n), 0, PLAIN
+        self.detail = self.nugget = 1.0
 
     def learn(self, sample: Sample, age: int, noise: float = 0.0, steps: int = STEPS) -> None:
         """The sample is drawn from `age` rows, whose repeats scatter by `noise` at the best."""

@@ -59,7 +59,7 @@ class Proposer:
         if self._improvement and rows >= self._opening and self._modelled < allowed:
             share = (self._modelled % POLISH + count) // POLISH
             self._modelled += count
-            if share and rows >= self._rough:
+            if share and rows >= self._rough and self._improvement.is_smooth:
                 yield lambda _: self._local.propose(share)
             yield self._improvement.propose
         if rows >= (self.lead if self._improvement else self._opening):

@@ -15,6 +15,7 @@ from evostructure.search.auto.proposals.climbing import Climber
 
 LEADERS, STRANGERS = 3, 64  # climbs start from the best points, and the best of some random ones
 DOUBT = 2.0  # times the model's own standard deviation, where it has to go by ranks
+SMOOTH = 0.01  # the largest nugget of costs that are worth polishing
 CLIMBS = 8  # at most, for one batch
 CANDIDATES = 16  # from a climb, for each point that is picked among them
 MOST_PENDING = 512  # the latest, which the surrogate takes into account
@@ -39,6 +40,10 @@ class Improvement:
         self.archive, self.rng, self._gauge = archive, rng, Gauge(archive)
         self._costs, self._failures = Surrogate(archive.space), Surrogate(archive.space, False)
         self._climber = Climber(archive.constraints, rng)
+
+    @property
+    def is_smooth(self) -> bool:
+        return self._costs.nugget < SMOOTH
 
     def propose(self, count: int) -> np.ndarray:
         """Up to `count` new points, and none while all costs are equal."""
@@ -78,18 +83,26 @@ class Improvement:
 
     def _score(self, process: Process, points: np.ndarray) -> np.ndarray:
         mean, variance, is_known = process.predict(self._costs.sites(points))
-        return np.where(is_known, -np.inf, self._hope(mean, variance) + self._log_success(points))
+        return np.where(is_known, -np.inf, self._hope(mean, variance, self._log_success(points)))
 
-    def _hope(self, mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
-        surrogate = self._costs
-        variance = variance + surrogate.process.variance * surrogate.detail
-        return log_improvement(
-            self._bar - mean, variance * DOUBT ** (2 * (surrogate.warp == RANKED))
+    def _hope(self, mean: np.ndarray, variance: np.ndarray, log_success: np.ndarray) -> np.ndarray:
+        """Less for a point whose value would be mostly noise (Huang et al. 2006).
+
+        Detail is worth a try at a new discrete point, but not a hair's breadth from a real one.
+        Where points fail the model never learns, so its doubt there counts for little.
+        """
+        surrogate, unit = self._costs, self._costs.process.variance
+        detail = surrogate.detail if self.archive.space.sizes.all() else 0.0
+        variance, noise = variance + unit * detail, unit * (surrogate.nugget - detail)
+        fresh = variance / (variance + noise + np.sqrt(noise * (variance + noise)))
+        variance *= (
+            np.exp(2 * log_success.clip(-10)) * (DOUBT if surrogate.warp == RANKED else 1) ** 2
         )
+        return log_improvement(self._bar - mean, variance) + np.log(fresh) + log_success
 
-    def _log_success(self, points: np.ndarray) -> np.ndarray | float:
+    def _log_success(self, points: np.ndarray) -> np.ndarray:
         if not self._may_fail:
-            return 0.0
+            return np.zeros(len(points))
         failures = self._failures
         mean, variance, _ = failures.process.predict(failures.sites(points))
         border = (failures.targets[0] + failures.targets[-1]) / 2
@@ -99,16 +112,16 @@ class Improvement:
         """The best of the pool in turn, each of which leaves less to learn from those near it."""
         sites = self._costs.sites(pool)
         mean, variance, _ = process.predict(sites)
-        explained, bonus = process.explain(distances(sites, process.sites)), np.zeros(len(pool))
-        bonus += self._log_success(pool)
+        explained, taken = process.explain(distances(sites, process.sites)), np.zeros(len(pool))
+        log_success = self._log_success(pool)
         rows, updates = [], np.zeros((count, len(pool)))
         for update in updates[: len(pool)]:
-            rows.append(row := (self._hope(mean, variance) + bonus).argmax())
+            rows.append(row := (self._hope(mean, variance, log_success) + taken).argmax())
             prior = correlation(distances(sites, sites[[row]]))[:, 0]
             shared = process.variance * (prior - explained[:, row] @ explained)
             shared -= updates[:, row] @ updates
             deviation = np.sqrt(variance[row] + process.variance * max(self._costs.nugget, 1e-6))
             update[:] = shared / deviation
             mean = mean + update * max(self._bar - mean[row], 0) / deviation
-            variance, bonus[row] = np.maximum(variance - update**2, 1e-6 * variance), -np.inf
+            variance, taken[row] = np.maximum(variance - update**2, 1e-6 * variance), -np.inf
         return pool[rows]
