@@ -9,7 +9,7 @@ from benchmarks.scarce.entry import auto, entries
 from benchmarks.scarce.task import save
 from compendium.trials import run_trials
 
-RUNS, BUDGET = 20, 200
+SEEDS = {50: range(12, 30), 100: range(4, 12), 200: range(4)}  # for each budget
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -19,4 +19,5 @@ if __name__ == "__main__":
     def trial(rng: np.random.Generator, method: str, problem: str, seed: int, budget: int) -> list:
         return auto(task(folder, problem, seed), budget, rng)
 
-    save(run_trials(trial, entries(PROBLEMS, RUNS, BUDGET)), "landscapes", "ours")
+    runs = [run for budget, seeds in SEEDS.items() for run in entries(PROBLEMS, seeds, budget)]
+    save(run_trials(trial, runs), "landscapes", "ours")

@@ -15,4 +15,4 @@ def trial(rng: np.random.Generator, method: str, problem: str, seed: int, budget
 
 
 if __name__ == "__main__":
-    save(run_trials(trial, entries(PROBLEMS, RUNS, BUDGET)), "tuning", "ours")
+    save(run_trials(trial, entries(PROBLEMS, range(RUNS), BUDGET)), "tuning", "ours")
