@@ -75,7 +75,7 @@ def test_every_kind_of_variable_starts_with_the_same_weight():
 def test_warps_keep_the_order_at_any_scale(unit):
     costs = np.array([-3, 0, 0, 1e-3, 2, 1e6])
     targets = warps(unit * costs)[0]
-    assert (np.sign(np.diff(targets, axis=0)).T == np.sign(np.diff(costs))).all()
+    assert (np.sign(np.diff(costs)) == np.sign(np.diff(targets, axis=0)).T).all()
     assert targets == pytest.approx(warps(costs)[0])
 
 
