@@ -76,7 +76,7 @@ class Constraints:
 
     def margins(self, points: np.ndarray, nonlinear: bool = True) -> np.ndarray:
         """How far each point is inside each finite limit. Those of `equalities` must be 0."""
-        values = self.numbers(points) @ self.A.T
+        values = self.numbers(points) @ self.A.T if len(self.A) else points[:, :0]
         if nonlinear and self.nonlinear:
             values = np.hstack([values, self._outputs(points)])
         columns, sides, limits, _ = self._limits(nonlinear)

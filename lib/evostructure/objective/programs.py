@@ -11,8 +11,8 @@ from evostructure.objective.constraints import Constraints
 type Smooth = Callable[[np.ndarray], tuple]  # a value or several, and the gradient of each
 
 DIFFERENCE = 1e-7  # of a variable's range, for a constraint's slope
-ACCURACY = 1e-11  # of SLSQP, in lengths of the axes
-ITERATIONS = 40
+ACCURACY = 1e-9  # of SLSQP, in lengths of the axes
+ITERATIONS, RESTORATIONS = 12, 8
 FLAT = 1e-6  # a constraint's slope that is only the error of its differences
 
 
@@ -74,7 +74,8 @@ class Slice:
         found = minimize(
             objective, zero, (), "SLSQP", True, constraints=conditions, options=options
         )
-        return found.x if np.isfinite(found.x).all() else zero
+        z = found.x if np.isfinite(found.x).all() else zero
+        return z if found.success else _restored(z, conditions)
 
     def _conditions(self, start: np.ndarray, axes: np.ndarray, nonlinear: bool) -> list[dict]:
         """Each is scaled to a slope of about 1, and an inequality is met from just inside."""
@@ -109,6 +110,21 @@ class Slice:
 
         kinds = {"eq": moving & equal, "ineq": moving & ~equal}
         return [condition(kind, rows) for kind, rows in kinds.items() if rows.any()]
+
+
+def _restored(z: np.ndarray, conditions: list[dict]) -> np.ndarray:
+    """Newton's steps onto the conditions, from where SLSQP gave up."""
+    signs = {"ineq": [1], "eq": [1, -1]}
+    sides = [(sign, condition) for condition in conditions for sign in signs[condition["type"]]]
+    for _ in range(RESTORATIONS):
+        misses = np.concatenate([-sign * condition["fun"](z) for sign, condition in sides])
+        if misses.max() < ACCURACY / 2:
+            break
+        slopes = np.vstack([sign * condition["jac"](z) for sign, condition in sides])
+        if (move := least_distance(slopes, misses)) is None:
+            break
+        z = z + move
+    return z
 
 
 def _condition(kind: str, value: Callable, slope: Callable) -> dict:

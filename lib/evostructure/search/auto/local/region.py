@@ -28,7 +28,7 @@ REACH, SCATTER = 0.8, 0.2  # the length of an exploring step, and its random par
 AUDIBLE = 20.0  # errors that the model must vary by, or else the region grows
 QUIET = 300.0  # and above which noise is as harmless as rounding
 LUCK = 3.0  # errors by which a noisy point that the model did not choose must beat the centre
-FINEST = 1e-11  # the shortest step, as a share of the bounds
+FINEST = 1e-13  # the shortest step, as a share of the bounds
 
 
 class Region:

@@ -18,7 +18,7 @@ from evostructure.search.auto.real.team import Team
 
 MOST_CONSTRAINED = 200  # variables: a step within the constraints takes cubic time
 OFF_CENTRE = 0.01  # of the bounds. At the very centre, products vanish and hide their links.
-LISTENING = 0.01  # the share of the budget for measuring the noise at one point
+LISTENING = 0.003  # the share of the budget for measuring the noise at one point
 GROUPING = 1 / 3  # and the most for finding the groups
 CLEAR = 0.02  # groups are trusted if links this much weaker than a usual effect would show
 NUDGE = 0.004  # of the bounds: the longest move in the test for a plateau
@@ -78,7 +78,8 @@ class RealSearch:
             yield from self._spread()
         opening = Opening(self._survey, whole)
         yield
-        if not flat and self._may_spread() and whole.gauge.noise > LOUD * opening.usual:
+        loud = whole.gauge.noise and whole.gauge.error(opening.probe.cost) > LOUD * opening.usual
+        if loud and not flat and self._may_spread():
             yield from self._spread()
         yield from self._divide(opening, origin)
 
