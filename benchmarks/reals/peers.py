@@ -32,8 +32,25 @@ def starts(task: Task, rng: np.random.Generator) -> Iterator[np.ndarray]:
         yield rng.uniform(*task.bounds.T)
 
 
+def relative(f: Callable) -> Callable:
+    unit = 0.0
+
+    def divided(x: np.ndarray) -> float:
+        nonlocal unit
+        value = f(x)
+        unit = unit or abs(value) or 1.0
+        return value / unit
+
+    return divided
+
+
 def scipys(method: str, f: Callable, task: Task, budget: int, rng: np.random.Generator) -> None:
-    """COBYQA sees the box as [-1, 1]ⁿ. With its own `scale` it fails on both designs."""
+    """COBYQA sees the box as [-1, 1]ⁿ. With its own `scale` it fails on both designs.
+
+    Under constraints SLSQP does far better with that box, and values divided by the first.
+    """
+    if method == "SLSQP" and task.limits:
+        f = relative(f)
     middle, half = task.bounds.mean(axis=1), np.ptp(task.bounds, axis=1) / 2
     if method != "COBYQA" and not task.limits:
         middle, half = 0 * middle, 0 * half + 1
