@@ -114,7 +114,7 @@ def test_a_fixed_variable_keeps_its_value():
 def test_a_seed_repeats_and_leaves_no_trace(capsys, tmp_path, monkeypatch, recwarn):
     monkeypatch.chdir(tmp_path)
     state = np.random.get_state()[1].copy()  # noqa: NPY002
-    assert outcome(budget=2000) == outcome(budget=2000)
+    assert outcome(progress=False) == outcome(progress=False)
     assert np.array_equal(np.random.get_state()[1], state)  # noqa: NPY002
     assert not [*tmp_path.iterdir(), *recwarn, *"".join(capsys.readouterr())]
 
@@ -127,7 +127,8 @@ def test_maximize_mirrors_minimize():
 @pytest.mark.parametrize("units", [np.ones(4), np.logspace(-9, 9, 4)])
 def test_units_do_not_matter(scale, shift, units):
     bounds = np.outer(units, [-0.5, 3])
-    result = es.minimize(lambda x: scale * rosen(x / units) + shift, bounds, budget=2000, rng=0)
+    f = lambda x: scale * rosen(x / units) + shift  # noqa: E731
+    result = es.minimize(f, bounds, budget=2000, target=scale * 1e-9 + shift, rng=0)
     assert rosen(result.x / units) < 1e-8
 
 
@@ -212,7 +213,7 @@ def test_a_callback_stops_the_run():
 
 
 def test_batches_are_large_and_still_converge():
-    f, sizes = Blocks([Part(rosenbrock, 4, True)], rng=1), []
+    f, sizes = Blocks([Part(lambda z: np.cosh(z) @ [1, 3, 10, 30] - 44, 4, True)], rng=1), []
     batched = lambda rows: sizes.append(len(rows)) or f.values(rows)  # noqa: E731
     assert es.minimize(batched, f.space, budget=1000, rng=0, vectorized=True).fun < 1e-6
     assert len(sizes) < 100

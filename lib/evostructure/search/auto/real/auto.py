@@ -154,9 +154,11 @@ class RealSearch:
 
     def _probe(self, reach: float) -> Probe:
         """A probe from the best point, with moves of about `reach` times the bounds."""
-        whole, point = self._whole, self._whole.point
+        whole, point, leader = self._whole, self._whole.point, self._leader
+        if leader.gauge.noise and np.isfinite(fresh := whole.cost(point)):
+            leader.cost = fresh  # the one on record was chosen for being low
         step = whole.width * reach * whole.rng.uniform(0.5, 1.5, whole.size)
         step *= whole.rng.choice([-1, 1], whole.size)
         inward = np.where(whole.clip(point + step) == point + step, step, -step)
         moved = whole.whole((point + inward)[None])[0]
-        return Probe(self._leader, self._leader.point, whole.best, moved, slack=1e-6)
+        return Probe(leader, leader.point, leader.cost, moved, slack=1e-6)
