@@ -77,6 +77,16 @@ def test_rounding_is_not_structure(rounding, seed):
     assert np.argwhere(np.triu(found.interactions != 0)).tolist() == [[3, 7]]
 
 
+@pytest.mark.parametrize("budget", [300, 2000])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sum_in_single_precision_has_no_links(budget, seed):
+    weights = np.random.default_rng(seed).normal(size=20).astype("f4")
+    found = es.analyze(
+        lambda x: float(weights @ x.astype("f4")) / 3, es.Bits(20), budget=budget, rng=seed
+    )
+    assert not found.interactions.any()
+
+
 def test_a_link_of_one_between_large_counts_is_not_rounding():
     weights = np.random.default_rng(0).integers(50, 150, 20)
     found = es.analyze(lambda x: weights @ x + x[3] * x[7], es.Bits(20), budget=2000, rng=0)

@@ -13,7 +13,7 @@ from evostructure.learning.discrete.survey import NEGLIGIBLE, Survey
 from evostructure.learning.discrete.warp import Scale
 
 SIMULATIONS = 14
-DRAWS = 1021  # a prime, which spreads the values' hashes over the rows of simulated errors
+DRAWS = 4096  # rows of simulated errors, which distinct values take in turn
 CLEAR = 6  # times the simulated error: by Student's t, 3 false alarms in 100,000
 BINS = 8  # a doubling of size, within which values share an error
 
@@ -29,6 +29,7 @@ class Judge:
         draws = np.random.default_rng(0).normal(size=(DRAWS, SIMULATIONS))
         self._draws = np.pad(draws / np.sqrt((draws**2).mean(axis=1))[:, None], ((0, 0), (2, 0)))
         self._errors: dict[int, float] = {}
+        self._numbers: dict[float, int] = {}  # equal values share their error
         self._base_error, self._evidence = np.zeros(self.width), 1.0
 
     def calibrate(self, singles: np.ndarray) -> None:
@@ -44,7 +45,7 @@ class Judge:
         if size not in self._errors:
             self._errors[size] = float(self._gauge.error(0.999 * 2 ** ((size + 1) / BINS)))
         error = abs(self._scale.transform(fitness + self._errors[size]) - value)
-        row = error * self._draws[hash(fitness) % DRAWS]  # equal values share their error
+        row = error * self._draws[self._numbers.setdefault(fitness, len(self._numbers) % DRAWS)]
         row[:2] = value, is_base
         return row
 

@@ -7,6 +7,7 @@ point with a residual, bisects it down to a minimal one, and fits that as a term
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, combinations, cycle
 from math import isnan, log2
 
@@ -145,15 +146,16 @@ class Learner:
 
     def _bisect(self, point: np.ndarray, start: int) -> np.ndarray:
         """A minimal missed part of the point, unless another copy explains the miss meanwhile."""
+        margin = MARGIN if self._misses(point, MARGIN**2) else 1
         if self._copies == 1:
-            return minimal_subset(point, self._misses)
+            return minimal_subset(point, partial(self._misses, margin=margin))
         smallest = point
 
         def misses(changes: np.ndarray) -> bool:
             nonlocal smallest
             if not self._misses(smallest):
                 raise Explained
-            if missed := self._misses(part := np.sort(changes)):
+            if missed := self._misses(part := np.sort(changes), margin):
                 smallest = part
             return missed
 
@@ -167,9 +169,7 @@ class Learner:
         if self._checked < (fits := len(self.model.index) + int(self._refits)):
             self._checked, rows = fits, self.model.rows
             limit = MARGIN * self.judge.tolerance(np.hypot.reduce(rows[: self.size]))
-            missed = np.flatnonzero(np.abs(self._seen.residuals(self.model)) > limit)
-            points = sorted(map(self._seen.point, missed.tolist()), key=len)
-            self._suspects += points[:MOST_SUSPECTS][::-1]
+            self._suspects += reversed(self._seen.missed(self.model, limit, MOST_SUSPECTS))
 
     def _fit(self, point: np.ndarray) -> Term:
         """Fit a missed point as a term, or instead a missed part of it."""

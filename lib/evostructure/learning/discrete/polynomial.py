@@ -4,6 +4,7 @@ A *change* sets one locus to an allele that the base does not have. A point is a
 a *term* is a set of changes with a coefficient, which counts at every point that contains it.
 """
 
+from array import array
 from typing import NamedTuple
 
 import numpy as np
@@ -83,35 +84,39 @@ class Polynomial:
         return residual
 
 
-def _room_for(array: np.ndarray, length: int) -> np.ndarray:
-    if length <= len(array):
-        return array
-    return np.concatenate([array, np.zeros((length, *array.shape[1:]), array.dtype)])
+def _room_for(rows: np.ndarray, length: int) -> np.ndarray:
+    if length <= len(rows):
+        return rows
+    return np.concatenate([rows, np.zeros((length, *rows.shape[1:]), rows.dtype)])
 
 
 class Observations:
     """The latest points and their values, stored as one bitset of points for each change."""
 
     def __init__(self, changes: int) -> None:
-        self.values: list[float] = []
+        self._values, self._sizes = array("d"), array("q")
         self._holders = np.zeros((changes, 1), np.int64)
 
     def add(self, point: np.ndarray, value: float) -> None:
-        if len(self.values) == 64 * (words := self._holders.shape[1]):
+        if len(self._values) == 64 * (words := self._holders.shape[1]):
             if 128 * self._holders.size > MOST_BITS:
                 words //= 2
-                self.values, self._holders = self.values[64 * words :], self._holders[:, words:]
+                del self._values[: 64 * words], self._sizes[: 64 * words]
+                self._holders = self._holders[:, words:]
             self._holders = np.pad(self._holders, ((0, 0), (0, words)))
-        _mark(self._holders, point, len(self.values))
-        self.values.append(value)
+        _mark(self._holders, point, len(self._values))
+        self._values.append(value)
+        self._sizes.append(len(point))
 
-    def point(self, number: int) -> np.ndarray:
-        return np.flatnonzero(self._holders[:, number // 64] >> number % 64 & 1)
-
-    def residuals(self, model: Polynomial) -> np.ndarray:
-        residuals = np.array(self.values) - model.constant[0]
+    def missed(self, model: Polynomial, limit: float, most: int) -> list[np.ndarray]:
+        """The smallest points that the model misses by over `limit`, in order of size."""
+        residuals = np.array(self._values) - model.constant[0]
         _subtract(residuals, self._holders, *model.terms)
-        return residuals
+        rows = np.flatnonzero(np.abs(residuals) > limit)
+        rows = rows[np.argsort(np.array(self._sizes)[rows], kind="stable")[:most]]
+        return [
+            changes.nonzero()[0] for changes in (self._holders[:, rows // 64] >> rows % 64 & 1).T
+        ]
 
 
 @kernel
@@ -158,6 +163,8 @@ def _subtract(
             inside = -1
             for change in changes[starts[term] : starts[term + 1]]:
                 inside &= holders[change, word]
+                if not inside:
+                    break
             while inside:
                 residuals[64 * word + lowest_bit(inside)] -= coefficient
                 inside &= inside - 1

@@ -21,7 +21,8 @@ MOST_SIGNS, MOST_POINTS = 1024, 2**16  # a round takes time in proportion to sig
 HIGHEST_ORDER = 8
 FALSE_SHARE = 0.1  # of the terms added, that may be chance (Benjamini and Hochberg 1995)
 KEPT = 2.5  # standard errors, below which a term goes again
-POINTS_A_TERM = 3  # at least
+COMMON = 2  # the mean squared score of the single signs, above which they all stay
+POINTS_A_TERM, POINTS_A_SIGN = 3, 2  # at least: for a new term, and to fit every single sign
 ROUNDS, SETTLED = 8, 0.03  # a fit ends sooner once a round adds under this share of the terms
 
 
@@ -32,12 +33,13 @@ class Regression:
         self.sizes = sizes
         self.loci = np.repeat(np.arange(len(sizes)), sizes - 1)
         self.size = len(self.loci)
-        self._masks = (1 + np.arange(self.size) - np.searchsorted(self.loci, self.loci)).astype(
-            "u1"
-        )
+        places = np.arange(self.size) - np.searchsorted(self.loci, self.loci)
+        self._masks = (1 + places).astype(np.uint8)
         self._signs = np.zeros((0, self.size + 1), np.uint64)  # a bit for each point, 1 for minus
         self._keys = np.append(np.random.default_rng(0).integers(2**62, size=self.size), 0)
-        self.terms = np.full((1, HIGHEST_ORDER), self.size)
+        self._singles = np.full((self.size + 1, HIGHEST_ORDER), self.size)  # the constant last
+        self._singles[:, 0] = np.arange(self.size + 1)
+        self.terms = self._singles[-1:]
         self.coefficients = np.zeros(1)
         self.count = 0
         self.unit = self.scatter = 1.0  # the standard deviations of the targets and the residuals
@@ -56,12 +58,15 @@ class Regression:
         centred = targets - np.median(targets)
         self.unit = float(np.hypot.reduce(centred - centred.mean()) / self.count**0.5) or 1.0
         self._targets = centred / self.unit
+        if self.count > POINTS_A_SIGN * self.size:  # together they show sooner than one by one
+            singles = np.delete(self._singles, self.terms[self._orders() < 2, 0], axis=0)
+            self._extend(singles)
         for _ in range(ROUNDS):
             self._solve()
-            self._keep(self._scores() > KEPT)
+            scores, lone = self._scores(), self._orders() == 1
+            self._keep((scores > KEPT) | lone & (scores[lone] @ scores[lone] > COMMON * self.size))
             new = self._likely_terms(self._solve())
-            self.terms = np.vstack([self.terms, new])
-            self.coefficients = np.append(self.coefficients, np.zeros(len(new)))
+            self._extend(new)
             if len(new) <= SETTLED * len(self.terms):
                 break
         self._solve()
@@ -103,6 +108,13 @@ class Regression:
     def _freedom(self) -> int:
         return max(self.count - len(self.terms), 1)
 
+    def _orders(self) -> np.ndarray:
+        return (self.terms < self.size).sum(axis=1)
+
+    def _extend(self, terms: np.ndarray) -> None:
+        self.terms = np.vstack([self.terms, terms])
+        self.coefficients = np.append(self.coefficients, np.zeros(len(terms)))
+
     def _keep(self, kept: np.ndarray) -> None:
         kept[0] = True  # the constant
         self.terms, self.coefficients = self.terms[kept], self.coefficients[kept]
@@ -127,9 +139,7 @@ class Regression:
 
     def _likely_terms(self, residuals: np.ndarray) -> np.ndarray:
         """Each family of candidates is a parent times a sign. It has its own threshold."""
-        size, singles = self.size, np.full((self.size + 1, HIGHEST_ORDER), self.size)
-        singles[:, 0] = np.arange(size + 1)
-        parents = np.vstack([singles, self.terms])
+        size, parents = self.size, np.vstack([self._singles, self.terms])
         columns, keys = self._columns(parents), np.bitwise_xor.reduce(self._keys[parents], axis=1)
         lone = np.full(size, size), np.arange(size)
         rows, signs = self._neighbours()
