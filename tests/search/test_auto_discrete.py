@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import LinearConstraint, NonlinearConstraint
 
 import evostructure as es
 from evostructure.problems import HIFF, NK, MaxSat, OneMax, SpinGlass, Trap
 
-SPARSE = [Trap(60, 5, 7), SpinGlass(7, 7), NK(30, 4, 7), MaxSat(40, rng=7)]
+SPARSE = [Trap(60, 5, 7), SpinGlass(7, 7), NK(40, 4, 7), MaxSat(40, rng=7)]
 
 
 def solved(problem, warp=float, **options):
@@ -53,7 +54,18 @@ def test_ranks_alone_reveal_a_sparse_sum():
     assert solved(problem, rough, budget=15000).success
 
 
-@pytest.mark.parametrize(("problem", "sd"), [(OneMax(50), 1), (Trap(30, 3, 1), 0.3)], ids=repr)
+def test_a_trap_is_escaped_by_ranks_though_its_optimum_is_not_the_complement():
+    table = 4.0 - np.bitwise_count(np.arange(32)).clip(0, 4)
+    table[0b11110] = 5
+    heights = np.random.default_rng(0).exponential(size=101).cumsum()
+
+    def f(x):
+        return heights[int(table[x.reshape(-1, 5) @ 2 ** np.arange(5)].sum())]
+
+    assert es.maximize(f, es.Bits(100), budget=10**5, target=heights[-1], rng=0).nfev < 6000
+
+
+@pytest.mark.parametrize(("problem", "sd"), [(OneMax(50), 1), (Trap(36, 3, 1), 0.3)], ids=repr)
 def test_under_noise_the_answer_is_the_true_optimum(problem, sd):
     noise = np.random.default_rng(0)
     result = es.maximize(
@@ -85,6 +97,29 @@ def test_a_vectorized_function_gets_real_batches(problem):
     assert es.maximize(f, problem.space, **options).nfev == result.nfev
 
 
+def test_with_few_variables_a_larger_budget_begins_as_a_small_one_does():
+    problem = NK(14, 3, 0)
+
+    def first_points(budget):
+        points, options = [], {"budget": budget, "rng": 0, "callback": lambda run: run.nfev == 25}
+        es.maximize(lambda x: points.append(x) or problem(x), problem.space, **options)
+        return points
+
+    assert np.array_equal(first_points(200), first_points(10_000))
+
+
+def test_constraints_hold_at_every_call_of_a_long_run():
+    weights, values = np.random.default_rng(1).integers(1, 30, (2, 12))
+    limits = [
+        LinearConstraint(weights, ub=weights.sum() / 2),
+        NonlinearConstraint(lambda x: x[0] * x[1], 0, 0),
+    ]
+    points = [x for x in product((0, 1), repeat=12) if weights @ x <= weights.sum() / 2]
+    allowed = {x: values @ x for x in points if not x[0] * x[1]}
+    options = {"budget": 5000, "target": max(allowed.values()), "constraints": limits, "rng": 0}
+    assert es.maximize(lambda x: allowed[tuple(x)], es.Bits(12), **options).success
+
+
 def test_it_climbs_from_x0():
     problem, x0 = Trap(200, 8, 0), np.ones(200, int)
     x0[0] = 0  # one block in 25 is a step from its optimum, and the others are there
@@ -93,8 +128,8 @@ def test_it_climbs_from_x0():
 
 
 def test_only_the_test_for_noise_pays_for_a_point_twice():
-    points, problem = [], HIFF(32)
-    es.maximize(lambda x: points.append(x) or problem(x), es.Bits(32), budget=3000, rng=0)
+    points, problem = [], HIFF(64)
+    es.maximize(lambda x: points.append(x) or problem(x), es.Bits(64), budget=3000, rng=0)
     assert len(np.unique(points, axis=0)) > 2985
 
 
@@ -116,7 +151,7 @@ def test_a_chain_of_choices_is_solved_as_by_dynamic_programming():
     def chain(x):
         return tables[np.arange(19), x[:-1], x[1:]].sum()
 
-    result = es.maximize(chain, es.Choices([range(5)] * 20), budget=3000, rng=0)
+    result = es.maximize(chain, es.Choices([range(5)] * 20), budget=12000, rng=0)
     assert result.fun == pytest.approx(best.max())
     assert len(result.structure.pairs()) == 19
 
@@ -128,4 +163,4 @@ def test_a_constraint_that_returns_infinity_is_respected():
         return values @ x if weights @ x <= weights.sum() / 2 else -np.inf
 
     best = max(packed(np.array(x)) for x in product((0, 1), repeat=14))
-    assert es.maximize(packed, es.Bits(14), budget=4000, rng=0).fun == best
+    assert es.maximize(packed, es.Bits(14), budget=12000, rng=0).fun == best

@@ -13,6 +13,7 @@ from evostructure.learning.discrete.learner import TERMS_PER_CHANGE, Learner
 from evostructure.learning.discrete.survey import Survey
 from evostructure.learning.discrete.warp import power_scale, smooth_scale
 from evostructure.learning.structure import Structure
+from evostructure.learning.surrogate.describe import describe
 from evostructure.objective.evaluator import Evaluator, Stop
 from evostructure.search.auto.discrete.champion import Champion
 from evostructure.search.auto.discrete.growth import Growth
@@ -22,11 +23,12 @@ from evostructure.search.auto.discrete.opening import climb, leave_plateau
 from evostructure.search.auto.discrete.pyramid import Pyramid
 from evostructure.search.auto.discrete.sampling import Sampler
 from evostructure.search.auto.discrete.walk import walk
-from evostructure.search.auto.proposer import ProposerSearch
+from evostructure.search.auto.proposer import Proposer, ProposerSearch
 from evostructure.search.auto.scheduler import Scheduler
 
 SCARCE = 500  # evaluations, up to which the surrogate does better alone,
-WIDE = 150  # unless a point has more single changes than this, and the budget can try them all
+FEW, WIDE = 32, 150  # unless there are more variables and single changes, and it can try them all
+LEAD, COSTLY = 200, 10_000  # with few variables and at most this budget, it makes the first points
 MODEST = 2000  # evaluations, up to which the surrogate searches a function with no sparse model
 LISTENING = 1000  # evaluations, within which noise that shows late restarts the search
 # The shares of the evaluations, once no exact model is being learned.
@@ -36,8 +38,8 @@ NOISY_SHARES = SHARES | {"pyramid": 0.4, "marginals": 1, "surrogate": 1}
 
 def suits(evaluator: Evaluator) -> bool:
     """Whether the budget is large enough for this search to beat the surrogate alone."""
-    size = (evaluator.space.sizes - 1).sum()
-    return evaluator.remaining > SCARCE or WIDE < size < evaluator.remaining
+    space, budget = evaluator.space, evaluator.remaining
+    return budget > SCARCE or (space.n > FEW and WIDE < (space.sizes - 1).sum() < budget)
 
 
 class DiscreteSearch:
@@ -46,15 +48,16 @@ class DiscreteSearch:
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator, self._survey = evaluator, Survey(evaluator)
         self._modest = evaluator.remaining <= MODEST
-        self._noisy = self._dense = False
+        self._noisy = self._dense = self._by_surrogate = False
         self._champion = Champion(evaluator)
         self._plain: Learner | None = None
         self._sampler: Sampler | None = None
-        self._surrogate: ProposerSearch | None = None
 
     def turns(self) -> Iterator[None]:
         evaluator, gauge = self.evaluator, self._survey.gauge
         try:
+            if evaluator.space.n <= FEW and evaluator.remaining <= COSTLY:
+                yield from self._lead()
             self._noisy = self._survey.listen()
             evaluator.remember()
             while True:
@@ -76,12 +79,20 @@ class DiscreteSearch:
         plain, sampler = self._plain or Learner(self._survey, self._best()), self._sampler
         if plain.agreed < ENOUGH and self._noisy and sampler and sampler.fitted:
             return fitted_structure(self.evaluator, sampler.caught_up(), self._survey.gauge)
-        if plain.agreed < ENOUGH and self._surrogate:
-            return self._surrogate.structure()
+        if plain.agreed < ENOUGH and self._by_surrogate:
+            return describe(self.evaluator.archive)
         return structure_of(plain, self._dense)
 
     def answer(self) -> np.ndarray | None:
         return self.evaluator.best if self._champion.point is None else self._champion.point
+
+    def _lead(self) -> Iterator[None]:
+        """Begin as a run with a small budget would, since this one may be stopped early."""
+        evaluator, archive = self.evaluator, self.evaluator.archive
+        proposer, self._by_surrogate = Proposer(archive, archive.added + LEAD, evaluator.rng), True
+        while evaluator.nfev < LEAD and len(points := proposer.propose(evaluator.batch)):
+            evaluator.values(points)
+            yield
 
     def _search(self) -> Iterator[None]:
         evaluator, survey = self.evaluator, self._survey
@@ -128,8 +139,7 @@ class DiscreteSearch:
             self._sampler = Sampler(evaluator, noisy, offer)
             searches["sampler"] = self._sampler.turns()
         if not learner.confirmed and self._modest:
-            self._surrogate = ProposerSearch(evaluator)
-            searches["surrogate"] = self._surrogate.turns()
+            searches["surrogate"], self._by_surrogate = ProposerSearch(evaluator).turns(), True
         growing = Growth(evaluator, self._best()).turns()
         if self._modest or noisy:
             searches["pyramid"] = chain(growing, searches["pyramid"])

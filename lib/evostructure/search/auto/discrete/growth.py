@@ -1,10 +1,9 @@
 """Growing schemata by perturbation, from ranks alone.
 
-A move that does harm now may do good in company. If it does good once everything else has moved
-too, bisection finds the least company that it needs, and the two become one larger move. This is
-Oliwa's non-monotonicity check (LIMD) applied to whole schemata, which it composes level by level.
-It finds only company that lies at the far end of the space, as a trap's optimum does from its
-attractor. Elsewhere it ends after one pass, and the other searches go on.
+A move that does harm now may do good in company. If it does good once a crowd of others has
+moved too, bisection finds the least company that it needs, and the two become one larger move. This
+is Oliwa's non-monotonicity check (LIMD) on whole schemata, which it composes level by level. The
+first crowd is every other move, and the later ones are random.
 """
 
 import heapq
@@ -19,6 +18,9 @@ from evostructure.objective.evaluator import Evaluator
 
 type State = tuple[np.ndarray, np.ndarray, np.ndarray]  # the genes, the others, each locus's move
 
+CROWD = 0.7  # the share of the moves in a random crowd
+PATIENCE = 3  # crowds without gain, and one more for each crowd up to the last gain
+
 
 class Growth:
     """Each locus belongs to one move, which takes it from `genes` to `other`."""
@@ -28,10 +30,26 @@ class Growth:
         self._other = evaluator.space.unlike(genes, evaluator.rng)
         self._move_of = evaluator.rng.permutation(len(genes))
         self._sizes = np.ones(len(genes), int)  # 0 once a move is part of a larger one
-        self._queue = [(1, move) for move in range(len(genes))]
+        self._crowd = np.ones(len(genes), bool)
+        self._queue: list[tuple[int, int]] = []
 
     def turns(self) -> Iterator[None]:
+        evaluator, record, useful, tried = self.evaluator, -np.inf, 0, 0
+        while tried < PATIENCE + 2 * useful:
+            yield from self._pass()
+            tried += 1
+            if (fitness := evaluator.fitness(self._genes)) > record:
+                record, useful = fitness, tried
+            self._crowd = evaluator.rng.random(len(self._crowd)) < CROWD
+            self._other = np.where(
+                self._sizes[self._move_of] == 1,
+                evaluator.space.unlike(self._genes, evaluator.rng),
+                self._other,
+            )
+
+    def _pass(self) -> Iterator[None]:
         """Improve the point in O(n log n) evaluations, by moves of about one size at a time."""
+        self._queue = sorted((size, move) for move, size in enumerate(self._sizes.tolist()) if size)
         while self._queue:
             work = partial(self._grow_below, 2 * self._queue[0][0])
             yield from abreast(self.evaluator, work, collaborators(self.evaluator))
@@ -46,7 +64,7 @@ class Growth:
 
     def _join_company(self, move: int) -> None:
         sizes, state = self._sizes.copy(), self._state()
-        others = np.flatnonzero(sizes)
+        others = np.flatnonzero(sizes * self._crowd)
         others = others[others != move]
         if not (sizes[move] and len(others) and self._helps(state, move, others)):
             return

@@ -8,6 +8,7 @@ from evostructure.search.auto.discrete.annealing import best_point
 CHECKPOINT = 1.25  # the model is searched each time the evaluations have grown by this factor,
 LAST_CALL = 64  # once more with this many left,
 FIRST_STREAK = 4  # and whenever its streak of right predictions has doubled from this
+SETTLED = 4  # the factor once the model is confirmed, if no target shows that there is more
 SWEEPS = 64  # of annealing, for each test point that the model has predicted
 
 
@@ -26,7 +27,8 @@ def search_by_model(learner: Learner) -> Iterator[None]:
                 # An unmet target shows that there is more to find.
                 sweeps = learner.agreed * (SWEEPS + learner.agreed * evaluator.has_target)
         if evaluator.nfev >= checkpoint or evaluator.remaining <= last_call:
-            checkpoint = CHECKPOINT * evaluator.nfev
+            settled = learner.confirmed and not evaluator.has_target
+            checkpoint = (SETTLED if settled else CHECKPOINT) * evaluator.nfev
             last_call *= evaluator.remaining > last_call
             sweeps = max(sweeps, SWEEPS * (learner.agreed + 1))
         if sweeps and evaluator.remaining and learner.doubt() < float("inf"):
