@@ -1,9 +1,8 @@
-"""`maximize` on the race's problems: exact, rounded, warped, in batches and under noise."""
+"""`maximize` on the race's problems: exact, rounded, warped and in batches."""
 
 from collections.abc import Callable, Iterable
 from itertools import product
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 
@@ -13,11 +12,8 @@ from benchmarks.bits.problems import Counter, Instance
 from compendium import ROOT
 from compendium.trials import run_trials
 
-RUNS, FEWER_RUNS = 10, 3
-OTHER_FORMS = "Five digits", "Single precision", "Exponential", "Logistic"
-BATCHES = 8, 64
-NOISES, BUDGETS = (1.0,), (3_000, 30_000)  # noise is in units of one change's effect
-NOISY = "Trap k=3, n=243", "Spin glass n=100", "Uneven NK k=4, n=70", "MAX-3SAT n=100"
+RUNS, FEWER_RUNS = 5, 3
+OTHER_FORMS = "Five digits", "Single precision", "Logistic"
 RESULTS = ROOT / "benchmarks" / "results" / "bits"
 
 
@@ -54,7 +50,7 @@ def on_pbo(number: int, run: int, rng: np.random.Generator) -> dict:
     return {"best": counter.best}
 
 
-def in_batches(problem: str, batch: int, run: int, rng: np.random.Generator) -> dict:
+def in_batches(problem: str, run: int, rng: np.random.Generator) -> dict:
     """A vectorized function, whose every batch counts in full."""
     case, sizes = problems.instance(problem, run), []
 
@@ -63,25 +59,8 @@ def in_batches(problem: str, batch: int, run: int, rng: np.random.Generator) -> 
         return [case.f(x) for x in points]
 
     options = {"budget": problems.BUDGET, "target": case.optimum, "vectorized": True, "rng": rng}
-    with patch("evostructure.objective.evaluator.LARGEST_BATCH", batch):
-        solved = es.maximize(f, es.Bits(case.n), **options).success
+    solved = es.maximize(f, es.Bits(case.n), **options).success
     return {"evaluations": sum(sizes) if solved else np.inf, "mean_batch": np.mean(sizes)}
-
-
-def regret(case: Instance, noise: float, budget: int, rng: np.random.Generator) -> dict:
-    """How far the answer's true value falls short, as a share of a random point's shortfall."""
-    points = rng.integers(2, size=(200, case.n))
-    values = np.array([case.f(x) for x in points])
-    points[range(200), rng.integers(case.n, size=200)] ^= 1
-    sd = noise * np.std(values - [case.f(x) for x in points])
-    result = es.maximize(
-        lambda x: case.f(x) + rng.normal(0, sd), es.Bits(case.n), budget=budget, rng=rng
-    )
-    return {"regret": (case.optimum - case.f(result.x)) / (case.optimum - values.mean())}
-
-
-def under_noise(problem: str, noise: float, budget: int, run: int, rng: Any) -> dict:
-    return regret(problems.instance(problem, run), noise, budget, rng)
 
 
 def grid(**choices: Iterable) -> list[dict]:
@@ -90,14 +69,11 @@ def grid(**choices: Iterable) -> list[dict]:
 
 if __name__ == "__main__":
     few = range(FEWER_RUNS)
-    races = grid(problem=problems.STANDARD, form=["Exact"], run=range(RUNS))
-    races += grid(problem=problems.VARIANTS, form=["Exact"], run=range(RUNS // 2))
-    races += grid(problem=problems.PROBLEMS, form=["Ranks alone"], run=range(RUNS // 2))
+    races = grid(problem=problems.PROBLEMS, form=["Exact", "Ranks alone"], run=range(RUNS))
     races += grid(problem=problems.STANDARD, form=OTHER_FORMS, run=few)
     for name, trial, settings in (
         ("ours", to_the_optimum, races),
         ("ours_pbo", on_pbo, grid(number=problems.PBO_PROBLEMS, run=range(problems.PBO_RUNS))),
-        ("ours_batches", in_batches, grid(problem=problems.STANDARD, batch=BATCHES, run=few)),
-        ("ours_noise", under_noise, grid(problem=NOISY, noise=NOISES, budget=BUDGETS, run=few)),
+        ("ours_batches", in_batches, grid(problem=problems.STANDARD, run=few)),
     ):
         run_trials(trial, settings).to_csv(RESULTS / f"{name}.csv", index=False)
