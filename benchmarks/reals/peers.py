@@ -76,8 +76,11 @@ def bobyqa(f: Callable, task: Task, budget: int, rng: np.random.Generator) -> No
         solver.set_upper_bounds(task.bounds[:, 1])
         solver.set_initial_step(REACH * np.ptp(task.bounds, axis=1))
         solver.set_xtol_abs(1e-9)
-        with suppress(nlopt.RoundoffLimited):
-            solver.optimize(x)
+        try:
+            with suppress(nlopt.RoundoffLimited):
+                solver.optimize(x)
+        except SystemError:  # NLopt's wrapper can garble the exception that ends the run
+            return
 
 
 def pycma(lq: bool, f: Callable, task: Task, budget: int, rng: np.random.Generator) -> None:

@@ -78,7 +78,7 @@ def _search(
     part, error = probe.interaction(new, union(groups[:cut]))
     if np.isnan(part):
         return False
-    sides = [(groups[:cut], part, error), (groups[cut:], total - part, max(tolerance, error))]
+    sides = [(groups[:cut], part, error), (groups[cut:], total - part, tolerance + error)]
     found = [side for side in sides if abs(side[1]) > side[2]]
     found = found or [max(sides, key=lambda side: abs(side[1]))]
     return sum(not _search(probe, new, *side, linked) for side in found) == 0
