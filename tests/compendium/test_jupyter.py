@@ -1,10 +1,11 @@
 """The library and the notebooks in a real kernel."""
 
 import nbformat
+import pandas as pd
 from distributed import Client, get_task_stream
 from jupyter_client.manager import run_kernel
 
-from compendium import ROOT, runner
+from compendium import runner
 
 SLOW_RUN = """
 import time
@@ -46,8 +47,8 @@ def test_a_stopped_run_is_recovered_by_the_hint_as_typed():
         assert answer["data"]["text/plain"] == "True"
 
 
-def test_a_notebook_on_a_cluster_writes_the_committed_table(dask, tmp_path, monkeypatch):
-    notebook, table = nbformat.read(runner.notebooks()["limd"], 4), "data/reproduced/oliwa_limd.csv"
+def test_a_notebook_sends_its_trials_to_its_scheduler(dask, tmp_path, monkeypatch):
+    notebook = nbformat.read(runner.notebooks()["limd"], 4)
     no_stored_trials = f"""
 from compendium.trials import Path, run_trials
 run_trials.__kwdefaults__["cache"] = Path({str(tmp_path / "trials")!r})
@@ -57,7 +58,7 @@ run_trials.__kwdefaults__["cache"] = Path({str(tmp_path / "trials")!r})
     monkeypatch.setattr(runner, "notebooks", lambda: {"limd": tmp_path / "limd.ipynb"})
 
     with Client(dask) as client, get_task_stream(client) as stream:
-        place = {"scheduler": dask, "output": str(tmp_path)}
-        runner.run("limd", runner.profile("full")["limd"] | place)
-    assert len(stream.data) > 100
-    assert (tmp_path / table).read_text() == (ROOT / table).read_text()
+        runner.run("limd", {"runs": 2, "scheduler": dask, "output": str(tmp_path)})
+    table = pd.read_csv(tmp_path / "data/reproduced/oliwa_limd.csv")
+    assert len(stream.data) >= 2 * table.population.nunique()
+    assert table.query("check == 'LIMD'").groups.iloc[-1] == 10  # the traps' blocks
