@@ -29,7 +29,7 @@ def run(calls, **options):
         calls.append(tuple(x))
         return GLASS(x)
 
-    result = es.maximize(costly, GLASS.space, **{"budget": 800} | options)
+    result = es.maximize(costly, GLASS.space, **{"budget": 2100} | options)
     return result.x.tolist(), result.fun, result.nfev, result.history.to_numpy().tolist()
 
 
@@ -61,23 +61,24 @@ def costly(x):
     if next(calls) == 123:
         os.kill(os.getpid(), signal.SIGKILL)
     return glass(x)
-es.maximize(costly, glass.space, budget=800, rng=0, method={method!r}, journal=sys.argv[1])
+es.maximize(costly, glass.space, budget=2100, rng=0, method={method!r}, journal=sys.argv[1])
 """
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == -9
     copy = shutil.copy(path, path.with_name("copy.sqlite"))
     assert len(es.read_journal(copy)) == 123
     for file in (path, copy):
         assert run(calls := [], journal=file, method=method) == run([], method=method, rng=0)
-        assert len(calls) <= 800 - 123 + CHECKS
+        assert len(es.read_journal(file)) == 2100
+        assert len(calls) <= 2100 - 123 + CHECKS
 
 
 @every_method
 def test_a_larger_budget_pays_for_no_recorded_point_again(path, method):
     shorter = run(first := [], journal=path, method=method, rng=0)
-    longer = run(second := [], journal=path, method=method, rng=0, budget=1500)
+    longer = run(second := [], journal=path, method=method, rng=0, budget=3000)
     assert set(first).isdisjoint(second[CHECKS:])
     assert longer[1] >= shorter[1]
-    assert len(es.read_journal(path)) <= longer[2] == 1500
+    assert len(es.read_journal(path)) <= longer[2] == 3000
 
 
 @pytest.mark.parametrize("budget", [1, 100, 130])

@@ -114,6 +114,11 @@ def test_a_displayed_result_leads_with_the_answer_by_name():
     assert "&lt;b&gt; = 1" in result._repr_html_()
 
 
+def test_the_end_of_a_log_range_is_the_number_given():
+    space = es.Space({"C": es.Real(0.01, 1000, log=True)})
+    assert space.decode(space.from_unit(np.ones(1))) == {"C": 1000}
+
+
 def test_a_full_archive_keeps_the_best_and_the_latest(monkeypatch):
     monkeypatch.setattr(archive, "MOST_BYTES", 0)
     record, values = archive.Archive(es.Bits(9)), np.random.default_rng(0).random(500)

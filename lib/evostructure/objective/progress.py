@@ -27,9 +27,7 @@ class Progress:
             if self._bar is None:
                 from tqdm import tqdm  # text, since a widget is left red by a run that ends early
 
-                self._bar = tqdm(
-                    total=self._budget, initial=nfev, unit=" evals", unit_scale=True, leave=False
-                )
+                self._bar = tqdm(total=self._budget, initial=nfev, unit=" evals", leave=False)
             self._bar.set_postfix(best=f"{best:.6g}", refresh=False)
             self._bar.update(nfev - self._bar.n)
         return self._stride

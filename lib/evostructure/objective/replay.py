@@ -59,7 +59,11 @@ class Replay:
         self, batch: np.ndarray, call: Callable[[np.ndarray], Arrivals], room: Callable[[], int]
     ) -> Arrivals:
         """The recorded values, then new ones as they are committed, for `room()` rows in all."""
-        known = self._recall(batch)
+        known = self._next(batch)
+        repeats = {row: value for row, value in self._exactly(batch).items() if row not in known}
+        if repeats:  # they count, so they are recorded as an unbroken run would record them
+            self._journal.write(batch[list(repeats)], repeats.values())
+        known |= repeats
         missing = [row for row in range(len(batch)) if row not in known]
         missing = missing and missing[: max(0, room() - len(known))]
         yield known
@@ -72,7 +76,7 @@ class Replay:
 
     def known(self, points: np.ndarray) -> dict[int, float]:
         """The values that cost a search nothing, because it has left the journal's course."""
-        return self._recall(points) if self._diverged else {}
+        return self._exactly(points) if self._diverged else {}
 
     def rest(self) -> tuple[np.ndarray, np.ndarray]:
         """End the replay, and give up the points and values that it has not reached."""
@@ -80,18 +84,24 @@ class Replay:
         self._over, self._diverged = True, self._diverged or bool(len(rows))
         return self._points[rows], self._values[rows]
 
-    def _recall(self, points: np.ndarray) -> dict[int, float]:
-        if not (self._waiting or self._over):
+    def _next(self, points: np.ndarray) -> dict[int, float]:
+        """For each point, the first of its recorded values that has not been handed out."""
+        if self._over:
+            return {}
+        if not self._waiting:
             for row, key in enumerate(keys(self._points)):
                 self._waiting[key].append(row)
         known = {}
         for place, key in enumerate(keys(points)):
-            if not self._over and (waiting := self._waiting.get(key)):
+            if waiting := self._waiting.get(key):
                 self._used[row := waiting.popleft()] = True
                 known[place] = float(self._values[row])
-            elif self._exact and key in self._rows_by_key:
-                known[place] = float(self._values[self._rows_by_key[key]])
         return known
+
+    def _exactly(self, points: np.ndarray) -> dict[int, float]:
+        """The recorded values of the points, if the objective would only give them again."""
+        rows = enumerate(map(self._rows_by_key.get, keys(points) if self._exact else ()))
+        return {place: float(self._values[row]) for place, row in rows if row is not None}
 
 
 def _merged(

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from html import escape
+from math import floor, log10
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -36,7 +37,7 @@ class Result(OptimizeResult):
     def of(cls, archive: Archive, improvements: list[tuple[int, float]], **fields: Any) -> Result:
         import pandas as pd
 
-        result = cls({"fun_se": 0.0} | fields)
+        result = cls({"x": None, "fun": np.nan, "fun_se": 0.0} | fields)
         result["history"] = pd.DataFrame(improvements, columns=["nfev", "fun"])
         # Outside the dict, where nothing that lists the fields meets it.
         object.__setattr__(result, "_record", (archive.space, archive.points, archive.values))
@@ -67,8 +68,10 @@ class Result(OptimizeResult):
         return f'<pre style="white-space: pre-wrap">{escape(repr(self))}</pre>'
 
     def _headline(self) -> str:
-        error = f" ± {self.fun_se:.2g}" if self.fun_se else ""
-        found = "No answer" if self.x is None else f"fun = {self.fun:.10g}{error}"
+        fun, error = self.fun, ""
+        if 0 < self.fun_se < np.inf:
+            fun, error = round(fun, 1 - floor(log10(self.fun_se))), f" ± {self.fun_se:.2g}"
+        found = "No answer" if self.x is None else f"fun = {fun:.10g}{error}"
         return f"{found} after {self.nfev} evaluation{'s' * (self.nfev != 1)}. {self.message}"
 
     def _answer(self) -> list[tuple[Any, str]]:

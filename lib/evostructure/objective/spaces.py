@@ -69,7 +69,8 @@ class Domain:
         """The points at places in the unit cube. A variable's values get equal intervals."""
         steps = np.floor(unit * self.sizes)
         points = self.lower + np.where(self.sizes, steps, unit * (self.upper - self.lower))
-        return np.clip(points, self.lower, self.upper).astype(self.dtype)
+        inside = np.clip(points, self.lower, self.upper)
+        return np.where(unit < 1, inside, self.upper).astype(self.dtype)
 
     def to_unit(self, points: np.ndarray) -> np.ndarray:
         """The inverse of `from_unit`: a discrete value goes to the middle of its interval."""

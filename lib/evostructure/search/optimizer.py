@@ -142,7 +142,7 @@ class Optimizer:
                 point, cost, error = estimate(archive)
             fields |= {"x": self.space.decode(point), "fun": float(-archive.sign * cost)}
             fields["fun_se"] = float(error)
-            message = f"The best so far, with {len(archive.pending)} points pending."
+            message = f"The best so far. Pending: {len(archive.pending) or 'none'}."
         elif len(archive):
             message = "Every experiment failed, or broke the constraints."
         fields |= {"success": bool(len(ranking)), "message": message}
