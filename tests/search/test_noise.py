@@ -52,6 +52,16 @@ def test_exact_values_cost_one_repeat_and_have_no_error():
     assert (result.fun, result.fun_se) == (result.data[1].min(), 0)
 
 
+@pytest.mark.parametrize(("space", "budget"), [(B, 60), (es.Bits(14), 2100), (MIXED, 20)], ids=repr)
+def test_rounded_data_is_not_taken_for_noise(space, budget):
+    def f(x):
+        return bowl(x) / 7 + np.pi
+
+    X, y = es.minimize(f, space, budget=30, rng=0).data
+    data = X.drop_duplicates(), y[~X.duplicated()].round(2)
+    assert es.minimize(f, space, budget=budget, data=data, rng=1).fun_se == 0
+
+
 def test_a_noisy_run_that_is_cut_short_still_gives_an_estimate():
     result = es.minimize(noisy(0), B, budget=10**4, rng=0, callback=lambda r: r.nfev == 300)
     assert result.fun > result.data[1].min()

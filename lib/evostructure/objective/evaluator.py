@@ -77,7 +77,7 @@ class Evaluator:
         self._deadline = monotonic() + (time_limit or np.inf)
         self._callback, self._progress = callback, Progress(self.budget, progress)
         self._improvements: list[tuple[int, float]] = []
-        self._best, self._idle = b"", 0
+        self._best, self._idle, self._given = b"", 0, set[bytes]()
         self._estimate, self._reached = dict[str, Any](), False
         self._replay: Replay | None = None
         self._screened = journal is not None or bool(self.constraints)  # some points may be free
@@ -138,6 +138,17 @@ class Evaluator:
     @property
     def archive(self) -> Archive:
         return self._bridge.archive
+
+    def witness(self, point: np.ndarray | None = None) -> np.ndarray | None:
+        """The point to repeat in a test for noise: this one or the best, unless it is in `data`.
+
+        Data may be rounded, so a call that differs from it proves nothing.
+        """
+        point = self.best if point is None else point
+        if point is None or keys(point[None])[0] not in self._given:
+            return point
+        ranked = self.archive.points[self.archive.ranking()]
+        return next((x for x, key in zip(ranked, keys(ranked)) if key not in self._given), None)
 
     def allow(self, evaluations: float, target: float | None = None) -> None:
         """Go on to this many evaluations in all, or this target, unless the run was cut short."""
@@ -231,6 +242,7 @@ class Evaluator:
     def _enter(self, points: np.ndarray, values: np.ndarray, paid: bool = False) -> None:
         """Add rows for which no call is made now."""
         start, tally = self.nfev, self.tally
+        self._given.update(() if paid else keys(points))
         for row in self.archive.improving(points, values, self.sign * tally["best"]):
             tally["nfev"] = min(start + paid * (row + 1), self.budget)
             tally["best"] = self.sign * values[row]

@@ -61,7 +61,7 @@ class Replay:
         """The recorded values, then new ones as they are committed, for `room()` rows in all."""
         known = self._next(batch)
         repeats = {row: value for row, value in self._exactly(batch).items() if row not in known}
-        if repeats:  # they count, so they are recorded as an unbroken run would record them
+        if repeats and self._used.all():  # past the record, as an unbroken run would write them
             self._journal.write(batch[list(repeats)], repeats.values())
         known |= repeats
         missing = [row for row in range(len(batch)) if row not in known]

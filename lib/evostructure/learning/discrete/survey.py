@@ -48,9 +48,9 @@ class Survey:
     def listen(self) -> bool:
         """Whether the function is noisy, from repeats of the best point, or of a random one."""
         evaluator = self.evaluator
-        if evaluator.best is None:
+        if evaluator.witness() is None:
             evaluator.values(evaluator.space.sample(evaluator.batch, evaluator.rng))
-        if (best := evaluator.best) is not None and not self._read().noise:
+        if (best := evaluator.witness()) is not None and not self._read().noise:
             evaluator.values(np.tile(best, (min(1 + evaluator.budget // 1000, 4), 1)))
         if best is not None and self._read().noise:
             evaluator.values(np.tile(best, (min(REPEATS, evaluator.budget // 20), 1)))

@@ -27,10 +27,12 @@ class Meter:
 
     def listen(self, point: np.ndarray, share: float) -> None:
         """Repeat a recorded point. If there is noise, go on for about `share` of the budget."""
+        if (witness := self.evaluator.witness(point)) is None:
+            return
         most = int(np.clip(share * self.evaluator.budget, 1, MOST_REPEATS))
-        self.repeat(point, 1 + most // MOST_REPEATS)
+        self.repeat(witness, 1 + most // MOST_REPEATS)
         if self.gauge.noise:
-            self.repeat(point, most)
+            self.repeat(witness, most)
 
     def repeat(self, point: np.ndarray, times: int) -> None:
         costs = Meter.__call__(self, np.tile(point, (times, 1)))

@@ -95,7 +95,7 @@ class Referee:
 
     def _listen(self) -> None:
         evaluator, gauge = self._evaluator, self._gauge
-        if (best := evaluator.best) is None:
+        if (best := evaluator.witness()) is None:
             return
         gauge.read()
         if not gauge.noise and (owed := repeats_owed(evaluator.archive, evaluator.budget)):
