@@ -6,7 +6,9 @@ READY := $(if $(filter .venv,$(VENV)),.venv/.ready)
 
 # macOS's make ignores an exported PATH, so programs are called by path. Each command sets PATH too,
 # for the `python` in DVC's stages, and has Jupyter take its kernel from the same environment.
-from = PATH="$$(cd "$(1)" && pwd)/bin:$$PATH" JUPYTER_PREFER_ENV_PATH=1 "$(1)"/bin
+# Libraries are installed without bytecode, so Python must be free to write what it compiles.
+from = PATH="$$(cd "$(1)" && pwd)/bin:$$PATH" JUPYTER_PREFER_ENV_PATH=1 PYTHONDONTWRITEBYTECODE= \
+	"$(1)"/bin
 BIN := $(call from,$(VENV))
 PEERS_BIN := $(call from,$(PEERS))
 

@@ -103,4 +103,6 @@ def _numbers(values: Any, count: int) -> list[float]:
             f"a vectorized objective takes one point a row and returns one value for each: "
             f"{count} rows gave shape {values.shape}"
         )
+    if type(values) is np.ndarray and values.dtype == float:
+        return values.ravel().tolist()
     return [np.nan if value is None else number(value) for value in values.ravel().tolist()]

@@ -234,11 +234,11 @@ def table(names: list, variables: Sequence[Variable], points: np.ndarray) -> pd.
     """A column for each variable. One whose options differ in type holds them as they are."""
     import pandas as pd
 
-    columns = []
+    columns: list = []
     for variable, coordinates in zip(variables, points.T.tolist()):
         kinds = set(map(type, variable.values)) if isinstance(variable, Options) else {float}
         values = list(map(variable.decode, coordinates))
-        columns.append(pd.Series(values, dtype=object if len(kinds) > 1 else None))
+        columns.append(pd.Series(values, dtype=object) if len(kinds) > 1 else values)
     frame = pd.DataFrame(dict(enumerate(columns)))
     return frame.set_axis(pd.Index(names, tupleize_cols=False), axis="columns")
 
