@@ -45,7 +45,7 @@ def repeats_owed(archive: Archive, budget: int) -> int:
     distinct = archive.distinct()
     if not len(costs := distinct.costs):
         return 0
-    coarse = len(np.unique(costs)) < len(costs) or round(costs.min(), 3) == costs.min()
+    coarse = len(np.unique(costs)) < len(costs) or round(float(costs.min()), 3) == costs.min()
     floor = (costs == costs.max()) & (costs > costs.min())
     needed = 1 + coarse * min(budget // 100, 7)
     return max(0, needed - int((distinct.counts[~floor] - 1).sum()))
