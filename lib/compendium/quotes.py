@@ -1,7 +1,7 @@
-"""Numbers that a page quotes from the pipeline's files: `python -m compendium.quotes PAGE`.
+"""Numbers that a page quotes from the pipeline's files: `python -m compendium.quotes [PAGE ...]`.
 
-A quoted number is followed by a comment that names a CSV file under data/, the rows to keep (a
-pandas query, optional) and an expression of its columns that gives one value:
+A quoted number is followed by a comment that names a CSV file under data/ or benchmarks/results/,
+the rows to keep (a pandas query, optional) and an expression of its columns that gives one value:
 
     92.6<!-- reproduced/cox_table_5_2[n > 9] 100 * success.mean() -->%
 
@@ -17,6 +17,7 @@ import pandas as pd
 
 from compendium import ROOT
 
+FOLDERS = (ROOT / "data", ROOT / "benchmarks" / "results")
 QUOTE = re.compile(
     r"(?P<shown>−?\d+(?:,\d{3})*(?:\.(?P<decimals>\d+))?(?P<power>e[-+]?\d+)?)"
     r"<!-- (?P<file>[\w/]+)(?:\[(?P<rows>.*?)\])? (?P<value>.*?) -->"
@@ -29,11 +30,17 @@ EXEMPT = re.compile(
 MEASURED = re.compile(r"\d+\.\d+|\d+%|\d+e-?\d+|\d+ of \d+|\d+ times")
 
 
-def refreshed(text: str, data: Path = ROOT / "data") -> str:
+def pages() -> list[Path]:
+    """The pages that may quote a number."""
+    return [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def refreshed(text: str, *folders: Path) -> str:
     """The text, with each quoted number as its file has it."""
 
     def current(quote: re.Match) -> str:
-        table = pd.read_csv(data / f"{quote['file']}.csv")
+        files = [folder / f"{quote['file']}.csv" for folder in folders or FOLDERS]
+        table = pd.read_csv(next(filter(Path.exists, files), files[0]))
         if quote["rows"]:
             table = table.query(quote["rows"], engine="python")
         values = np.ravel(table.eval(quote["value"], engine="python"))
@@ -52,6 +59,7 @@ def unsourced(text: str) -> list[str]:
 
 
 if __name__ == "__main__":
-    for page in map(Path, sys.argv[1:]):
-        page.write_text(text := refreshed(page.read_text(encoding="utf-8")), encoding="utf-8")
-        print(f"{page}: numbers with no source: {unsourced(text)}")
+    for page in [*map(Path, sys.argv[1:])] or pages():
+        if QUOTE.search(text := page.read_text(encoding="utf-8")):
+            page.write_text(refreshed(text), encoding="utf-8", newline="\n")
+            print(f"{page}: numbers with no source: {unsourced(text)}")
