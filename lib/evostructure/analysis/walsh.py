@@ -7,6 +7,7 @@ import numpy as np
 
 from evostructure.objective.calling import space_of
 from evostructure.objective.evaluator import Evaluator
+from evostructure.objective.problem import Problem
 from evostructure.objective.spaces import Bits
 
 MOST_BITS = 24  # the coefficients then take 128 MB
@@ -36,8 +37,9 @@ def walsh_coefficients(f: Callable, space: Bits | None = None) -> np.ndarray:
         )
     w = np.empty(2**bits.n)
     with Evaluator(f, bits, budget=len(w)) as evaluator:
+        values = f.values if isinstance(f, Problem) else evaluator.values
         for first in range(0, len(w), BATCH):
-            w[first : first + BATCH] = evaluator.values(all_points(bits.n, first, first + BATCH))
+            w[first : first + BATCH] = values(all_points(bits.n, first, first + BATCH))
     if not np.isfinite(w).all():
         raise ValueError("Walsh analysis needs finite values, but f returned NaN or infinity")
     for locus in range(bits.n):
