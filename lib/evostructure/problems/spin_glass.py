@@ -39,9 +39,19 @@ class SpinGlass(TermSum):
         if self.space.n > LARGEST_SOLVED:
             raise ValueError(f"the optimum is known up to {LARGEST_SOLVED} spins")
         negative = (self.couplings < 0).astype(np.uint8)
-        right, down = negative ^ _unsatisfied(negative)  # where neighbours differ
+        corner = _calmest_corner(negative)
+        unsatisfied = np.roll(_unsatisfied(np.roll(negative, -corner, (1, 2))), corner, (1, 2))
+        right, down = negative ^ unsatisfied  # where neighbours differ
         first_column = np.cumsum(down[:, :1], axis=0) - down[:, :1]
         return self._laid_out((first_column + np.cumsum(right, axis=1) - right).ravel() % 2)
+
+
+def _calmest_corner(negative: np.ndarray) -> np.ndarray:
+    """The row and column beside the fewest frustrated plaquettes. Seams there branch the least."""
+    shape = negative.shape[1:]
+    frustrated = (negative.ravel()[_lattice(shape)[0]].sum(axis=0) % 2).reshape(shape)
+    strips = [frustrated.sum(axis=1), frustrated.sum(axis=0)]
+    return np.array([(counts + np.roll(counts, 1)).argmin() for counts in strips])
 
 
 def _unsatisfied(negative: np.ndarray) -> np.ndarray:
