@@ -13,7 +13,6 @@ PANELS, POINTS = 64, 6  # of a Gauss rule that is exact for broken lines with kn
 MOST_MARKS = 200
 MOST_LEVELS = 20  # a numeric column with more may be a rounded sample of a range
 MOMENTS = 4  # in Neyman's smooth test of uniformity
-UNEVEN = 0.01  # a column less likely than this to be uniform is taken as it stands
 
 
 class Column(NamedTuple):
@@ -80,7 +79,7 @@ def declared(x: np.ndarray, variable: Variable) -> Column:
 
 def _may_be_equal(counts: np.ndarray, misfit: float) -> bool:
     """Whether a few levels may be equally likely, by Pearson's test."""
-    return len(counts) <= MOST_LEVELS and chdtrc(len(counts) - 1, misfit) > UNEVEN
+    return len(counts) <= MOST_LEVELS and _is_chance(misfit, len(counts) - 1, counts.sum())
 
 
 def _ends(levels: np.ndarray, rows: int) -> tuple[float, float]:
@@ -91,7 +90,12 @@ def _ends(levels: np.ndarray, rows: int) -> tuple[float, float]:
 
 def _is_uniform(x: np.ndarray, ends: tuple[float, float]) -> bool:
     means = legvander(2 * (x - ends[0]) / (ends[1] - ends[0]) - 1, MOMENTS).mean(axis=0)[1:]
-    return chdtrc(MOMENTS, len(x) * means**2 @ (2 * np.arange(1, MOMENTS + 1) + 1)) > UNEVEN
+    return _is_chance(len(x) * means**2 @ (2 * np.arange(1, MOMENTS + 1) + 1), MOMENTS, len(x))
+
+
+def _is_chance(misfit: float, freedom: int, rows: int) -> bool:
+    """A χ² test whose level falls as rows grow, so that both kinds of mistake become rare."""
+    return chdtrc(freedom, misfit) > rows**-1.5
 
 
 def _uniform(low: float, high: float) -> tuple[np.ndarray, np.ndarray]:
