@@ -78,7 +78,7 @@ def test_noise_is_measured_and_not_taken_for_interaction(seed):
     assert not pairs(es.analyze(lambda x: x @ x * noise(1, 0.05), BOX, budget=1000, rng=seed))
 
 
-@pytest.mark.parametrize("budget", [1, 5, 12, 42, 45])
+@pytest.mark.parametrize("budget", [1, 5, 12, 20, 30, 42, 45])
 def test_a_short_budget_is_kept_and_leaves_untested_pairs_open(budget):
     calls = []
     found = es.analyze(lambda x: calls.append(x) or chain(x), BOX, budget=budget, rng=0)

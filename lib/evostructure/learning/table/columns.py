@@ -90,7 +90,8 @@ def _ends(levels: np.ndarray, rows: int) -> tuple[float, float]:
 
 def _is_uniform(x: np.ndarray, ends: tuple[float, float]) -> bool:
     means = legvander(2 * (x - ends[0]) / (ends[1] - ends[0]) - 1, MOMENTS).mean(axis=0)[1:]
-    return _is_chance(len(x) * means**2 @ (2 * np.arange(1, MOMENTS + 1) + 1), MOMENTS, len(x))
+    misfit = len(x) * means**2 @ (2 * np.arange(1, MOMENTS + 1) + 1)
+    return _is_chance(float(misfit), MOMENTS, len(x))
 
 
 def _is_chance(misfit: float, freedom: int, rows: int) -> bool:

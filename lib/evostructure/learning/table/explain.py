@@ -24,6 +24,7 @@ SINGLE = 2.0**-23  # one rounding to single precision
 FINEST = 1e-13  # share of y's range
 GAUGED = 1000  # values, at most
 MOST_NAMED = 8
+HIDDEN = f"A pair at 0 may hide a link with under {links.NEGLIGIBLE:.0%} of the variance."
 
 
 @metered("Analysing the table")
@@ -79,6 +80,7 @@ def _modelled(
     curves, products = shapes.shapes(posterior, columns, order, in_units, scale * errors)
     remarks = [
         *_verdict(pairs, fit.r2),
+        *[HIDDEN] * bool((pairs == 0).sum() > len(pairs) and not fit.model.is_exact),
         f"The {fit.name} surrogate has a cross-validated R² of {fit.r2:.4f} on {len(y):,} samples.",
         *_caution(dependence.inflation(columns)[back] > dependence.STRONG, table),
     ]

@@ -11,7 +11,9 @@ from evostructure.learning.table.selection import Fit
 
 POOR = 0.5  # below this R², what the model misses may be larger than what it finds
 NEGLIGIBLE = 0.01  # a pair is 0 only if a link with this share of the variance would have shown
-POWER = 0.8  # the chance that it would
+UNEXPLAINED = 0.5  # and one with this share of the residuals, which may be links and not noise
+TRIFLING = 1e-6  # unless those are as small a share of the variance as this
+POWER = 0.8  # the chance that such a link would show
 HINT = 0.1  # a pair with a smaller p-value is not called 0
 
 
@@ -22,7 +24,9 @@ def verdicts(fit: Fit, columns: list[Column], squares: np.ndarray, holds: np.nda
     tested = model.holds(model.terms)
     chances = _chances(model, tested, error)
     clear, hinted = tested[chances < FALSE_ALARM], tested[chances < HINT]
-    small = np.maximum(shared, error * _least_visible(columns)) < NEGLIGIBLE * variance
+    visible = _least_visible(columns)
+    limit = np.where((visible < UNEXPLAINED) | model.is_exact, NEGLIGIBLE, TRIFLING) * variance
+    small = np.maximum(shared, error * visible) < limit
     absent = small & (hinted.T @ hinted == 0) & (fit.r2 >= POOR)
     found = np.where(clear.T @ clear > 0, 1.0, np.where(absent, 0, np.nan))
     np.fill_diagonal(found, 0)
