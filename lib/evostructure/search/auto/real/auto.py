@@ -113,6 +113,7 @@ class RealSearch:
 
     def _spread(self) -> Iterator[None]:
         """Where values are coarse or noisy, the global surrogate makes more of a few."""
+        from evostructure.learning.surrogate.describe import estimate
         from evostructure.search.auto.proposer import Proposer
 
         evaluator, leader, archive = self._evaluator, self._leader, self._evaluator.archive
@@ -120,7 +121,7 @@ class RealSearch:
         while archive.added < SPREAD and len(points := proposer.propose(evaluator.batch)):
             leader(points)
             if leader.gauge.noise:
-                leader.point, leader.cost, _ = proposer.estimate()
+                leader.point, leader.cost, _ = estimate(archive)
             yield
 
     def _divide(self, opening: Opening, origin: np.ndarray) -> Iterator[None]:
