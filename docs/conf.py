@@ -32,3 +32,4 @@ html_static_path = ["theme"]
 html_css_files = ["book.css"]
 html_math_renderer = "mathml"
 html_copy_source = False
+html_show_search_summary = False  # it fetches each page, which a file URL forbids
