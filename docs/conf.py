@@ -1,5 +1,7 @@
 """The book's settings. Its source is the project's root, so a link means the same on a git host."""
 
+from compendium.book import verdicts
+
 project = html_title = "evostructure"
 html_show_copyright = False
 extensions = ["myst_nb", "sphinx.ext.autodoc", "compendium.book"]
@@ -13,6 +15,7 @@ smartquotes = False  # a quoted option must be fit to paste
 myst_enable_extensions = ["dollarmath", "substitution"]
 myst_dmath_allow_space = myst_dmath_allow_digits = False  # so that a price is no formula
 myst_heading_anchors = 4
+myst_substitutions = verdicts.substitutions()
 
 nb_execution_mode = "off"
 nb_render_markdown_format = "myst"

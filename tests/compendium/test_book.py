@@ -3,12 +3,15 @@
 import io
 
 import nbformat
+import pandas as pd
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace
 
 from compendium import ROOT
+from compendium.book import verdicts
+from compendium.claims import Basis, compare, conclude
 
 pytestmark = pytest.mark.filterwarnings("ignore:'myst_.* is deprecated")
 
@@ -55,6 +58,7 @@ def site(tmp_path_factory):
     out = root / "build"
     with docutils_namespace(), pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(root)
+        patch.setattr(verdicts, "substitutions", dict)
         Sphinx(root, ROOT / "docs", out, out / "trees", "html", None, None, warnings).build()
     assert warnings.getvalue() == ""
     return {page.stem: page.read_text(encoding="utf-8") for page in out.rglob("*.html")}
@@ -80,3 +84,26 @@ def test_the_code_behind_an_output_is_one_fold(site):
 def test_a_docstring_keeps_its_words_and_signs(site):
     assert "The sum of |x| over *all " in site["api"]
     assert "<dd><p>numbers, which\nmay be many." in site["api"] and "\\*" not in site["api"]
+
+
+def test_the_verdicts_count_conclusions_and_show_what_differs_first():
+    basis = Basis("filled in", held_out=True, null="chance")
+    judged = {"control": 0, "basis": basis}
+    rows = [
+        conclude("Table 1", "a > b", True, **judged),
+        conclude("Table 2", "c < d", False, note="It is larger.", **judged),
+        compare("Table 1", ["a", "b"], [10, 5], [10.5, 7], under="a > b", kind="count", **judged),
+    ]
+    rows = pd.concat(rows, ignore_index=True).assign(thesis="oliwa", experiment="ovlb")
+    assert verdicts.verdict(rows).startswith("**1 of 2 conclusions hold:** 0 as printed, 1 with")
+    assert "[1 of 2](#claims-ovlb) | 1 of 2 |" in verdicts.experiments(rows)
+    page = verdicts.claims(rows)
+    order = [
+        "(claims-ovlb)=",
+        "c &lt; d",
+        "It is larger.",
+        "a &gt; b",
+        "<td>7</td>",
+        "<td>10.5</td>",
+    ]
+    assert sorted(order, key=page.index) == order

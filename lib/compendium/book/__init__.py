@@ -9,7 +9,7 @@ def setup(app: Sphinx) -> None:
     app.add_builder(pages.Builder, override=True)
     app.connect("source-read", pages.fold_code)
     app.connect("doctree-read", pages.redirect_links)
-    app.connect("doctree-read", pages.describe_images)
+    app.connect("doctree-read", pages.prepare_figures)
     app.connect("autodoc-process-docstring", docstrings.define_terms)
     app.connect("autodoc-skip-member", docstrings.skip)
     app.add_html_math_renderer("mathml", (mathml.visit, None), (mathml.visit, None))

@@ -49,10 +49,11 @@ def redirect_links(app: Sphinx, doctree: nodes.document) -> None:
             link["reftarget"] = report
 
 
-def describe_images(app: Sphinx, doctree: nodes.document) -> None:
-    """Name a notebook's figures after their section, in place of a file's hash."""
+def prepare_figures(app: Sphinx, doctree: nodes.document) -> None:
+    """Let a tap open a plot at full size, and name it after its section if it has no name."""
     for section in doctree.findall(nodes.section):
-        for output in section.children:
-            if isinstance(output, nodes.container):
-                for image in output.findall(nodes.image):
-                    image["alt"] = f"Figure: {section[0].astext()}"
+        for block in section.children:
+            for image in () if isinstance(block, nodes.section) else block.findall(nodes.image):
+                image.setdefault("alt", f"Figure: {section[0].astext()}")
+                if image["uri"].endswith(".png"):
+                    image["scale"] = 100  # Sphinx links a scaled image to its file
