@@ -11,7 +11,7 @@ RUNS, BUDGET = 2, 100
 
 
 def trial(rng: np.random.Generator, method: str, problem: str, seed: int, budget: int) -> list:
-    return auto(task(problem, seed), budget, rng)
+    return auto(task(problem, seed), budget, rng, method)
 
 
 if __name__ == "__main__":
