@@ -44,7 +44,9 @@ def report(race: str, runs: pd.DataFrame, groups: dict[str, list[str]], measure:
 def _mean(runs: pd.DataFrame) -> pd.Series:
     """The mean over problems. Its error is from run to run, or between problems that ran once."""
     each = runs.groupby("problem").score
-    error = each.mean().sem() if each.size().min() == 1 else (each.sem() ** 2).sum() ** 0.5 / len(each)
+    error = (
+        each.mean().sem() if each.size().min() == 1 else (each.sem() ** 2).sum() ** 0.5 / len(each)
+    )
     return pd.Series({"score": each.mean().mean(), "se": error, "runs": len(runs)})
 
 

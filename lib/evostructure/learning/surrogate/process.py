@@ -61,12 +61,11 @@ class Process(NamedTuple):
         return dtrmm(1, self.white, correlation(squares).T, lower=True, overwrite_b=True)
 
     def predict(self, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The mean and variance at each row, and whether it is one of the known sites."""
+        """The mean and variance at each row, and its squared distance from the nearest site."""
         squares = distances(sites, self.sites)
         explained = self.explain(squares)
         left = np.maximum(1 - np.einsum("ij,ij->j", explained, explained), SAME)
-        is_known = squares.min(axis=1) < SAME
-        return self.level + self.residuals @ explained, self.variance * left, is_known
+        return self.level + self.residuals @ explained, self.variance * left, squares.min(axis=1)
 
     def covariance(self, sites: np.ndarray) -> np.ndarray:
         explained = self.explain(distances(sites, self.sites))

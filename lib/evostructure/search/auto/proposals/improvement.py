@@ -7,7 +7,7 @@ from scipy.special import erfcx, log_ndtr
 
 from evostructure.learning.gauge import Gauge
 from evostructure.learning.surrogate.model import Sample, Surrogate, noise_at_best, read
-from evostructure.learning.surrogate.process import Process, correlation, distances
+from evostructure.learning.surrogate.process import SAME, Process, correlation, distances
 from evostructure.learning.surrogate.warps import RANKED
 from evostructure.objective.archive import Archive
 from evostructure.objective.feasibility import sample
@@ -15,6 +15,7 @@ from evostructure.search.auto.proposals.climbing import Climber
 
 LEADERS, STRANGERS = 3, 64  # climbs start from the best points, and the best of some random ones
 DOUBT = 2.0  # times the model's own standard deviation, where it has to go by ranks
+GRAIN = 0.01  # the squared distance at which half of the fine detail is new
 SMOOTH = 0.01  # the largest nugget of costs that are worth polishing
 CLIMBS = 8  # at most, for one batch
 CANDIDATES = 16  # from a climb, for each point that is picked among them
@@ -82,23 +83,24 @@ class Improvement:
             self._failures.learn(Sample(points, 1.0 * fails, ones, ones > 0), age)
 
     def _score(self, process: Process, points: np.ndarray) -> np.ndarray:
-        mean, variance, is_known = process.predict(self._costs.sites(points))
-        return np.where(is_known, -np.inf, self._hope(mean, variance, self._log_success(points)))
+        mean, variance, nearest = process.predict(self._costs.sites(points))
+        hope = self._hope(mean, variance, nearest, self._log_success(points))
+        return np.where(nearest < SAME, -np.inf, hope)
 
-    def _hope(self, mean: np.ndarray, variance: np.ndarray, log_success: np.ndarray) -> np.ndarray:
+    def _hope(
+        self, mean: np.ndarray, variance: np.ndarray, nearest: np.ndarray, log_success: np.ndarray
+    ) -> np.ndarray:
         """Less for a point whose value would be mostly noise (Huang et al. 2006).
 
-        Detail is worth a try at a new discrete point, but not a hair's breadth from a real one.
-        Where points fail the model never learns, so its doubt there counts for little.
+        Fine detail is worth a try, but not a hair's breadth from the `nearest` point. Where points
+        fail the model never learns, so its doubt there counts for little.
         """
         surrogate, unit = self._costs, self._costs.process.variance
-        detail = surrogate.detail if self.archive.space.sizes.all() else 0.0
+        detail = surrogate.detail * nearest / (nearest + GRAIN)
         variance, noise = variance + unit * detail, unit * (surrogate.nugget - detail)
         fresh = variance / (variance + noise + np.sqrt(noise * (variance + noise)))
-        variance *= (
-            np.exp(2 * log_success.clip(-10)) * (DOUBT if surrogate.warp == RANKED else 1) ** 2
-        )
-        return log_improvement(self._bar - mean, variance) + np.log(fresh) + log_success
+        doubt = (DOUBT if surrogate.warp == RANKED else 1) * np.exp(log_success.clip(-10))
+        return log_improvement(self._bar - mean, variance * doubt**2) + np.log(fresh) + log_success
 
     def _log_success(self, points: np.ndarray) -> np.ndarray:
         if not self._may_fail:
@@ -111,13 +113,14 @@ class Improvement:
     def _pick(self, process: Process, pool: np.ndarray, count: int) -> np.ndarray:
         """The best of the pool in turn, each of which leaves less to learn from those near it."""
         sites = self._costs.sites(pool)
-        mean, variance, _ = process.predict(sites)
+        mean, variance, nearest = process.predict(sites)
         explained, taken = process.explain(distances(sites, process.sites)), np.zeros(len(pool))
         log_success = self._log_success(pool)
         rows, updates = [], np.zeros((count, len(pool)))
         for update in updates[: len(pool)]:
-            rows.append(row := (self._hope(mean, variance, log_success) + taken).argmax())
-            prior = correlation(distances(sites, sites[[row]]))[:, 0]
+            rows.append(row := (self._hope(mean, variance, nearest, log_success) + taken).argmax())
+            squares = distances(sites, sites[[row]])[:, 0]
+            prior, nearest = correlation(squares), np.minimum(nearest, squares)
             shared = process.variance * (prior - explained[:, row] @ explained)
             shared -= updates[:, row] @ updates
             deviation = np.sqrt(variance[row] + process.variance * max(self._costs.nugget, 1e-6))
