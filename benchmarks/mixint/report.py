@@ -11,7 +11,7 @@ TARGETS = np.logspace(2, -3, 26)  # above the optimum: COCO's, as far as the sto
 
 if __name__ == "__main__":
     runs = read("mixint")
-    gaps = runs.best - list(map(cache(optimum), runs.problem, runs.seed))
+    gaps = runs.best - list(map(cache(optimum), runs.problem, runs.seed, strict=True))
     runs["score"] = (gaps.to_numpy()[:, None] <= TARGETS).mean(axis=1)
     groups = {f"{n} variables": [p for p in PROBLEMS if p.endswith(f"d{n}")] for n in DIMENSIONS}
     report("mixint", runs, groups, "Share of targets")
