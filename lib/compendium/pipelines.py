@@ -9,7 +9,7 @@ from typing import Any
 import nbformat
 import yaml
 
-from compendium import ROOT, runner
+from compendium import ROOT, charts, runner
 from compendium.dependencies import COMPENDIUM, calls, program, script_sources, sources
 from compendium.imports import syntax
 
@@ -35,7 +35,7 @@ STEPS = {
 
 
 def pipelines() -> dict[Path, str]:
-    """The text that each pipeline's file should have."""
+    """The text that each pipeline's file, and each of its charts' templates, should have."""
     replication = {name: experiment(name) for name in runner.profile("full")}
     races = {
         f"{race.name}_{step}": race_step(race, step)
@@ -43,9 +43,10 @@ def pipelines() -> dict[Path, str]:
         for step in STEPS
         if (race / f"{step}.py").exists()
     }
-    return {
-        folder / "dvc.yaml": HEADER + yaml.safe_dump({"stages": stages}, sort_keys=False, width=999)
-        for folder, stages in ((ROOT, replication), (BENCHMARKS, races))
+    files = {ROOT: {"stages": replication, "plots": charts.plots()}, BENCHMARKS: {"stages": races}}
+    return charts.templates() | {
+        folder / "dvc.yaml": HEADER + yaml.safe_dump(contents, sort_keys=False, width=999)
+        for folder, contents in files.items()
     }
 
 
