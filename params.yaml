@@ -11,7 +11,7 @@ full:
     runs: 400
     largest: 729
     largest_bisected: 729
-    variant_runs: 100
+    variant_runs: 50
     control_budget: 3000000
   pmic_dtp:
     baselines: 10000

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import pandas as pd
-from IPython.display import Markdown, display
+from IPython.display import Image, Markdown, display
 from matplotlib.figure import Figure
 
 from compendium import ROOT, claims, style
@@ -50,7 +51,7 @@ class Experiment:
 
     def state_finding(self, text: str, rows: pd.DataFrame | None = None) -> None:
         """Put the finding in its place, with the tally of the `rows` from `save_claims`."""
-        tally = "" if rows is None else f"\n\n{_tally(rows)}"
+        tally = "" if rows is None else f"\n\n{_tally(rows, self.name)}"
         finding = Markdown(f"{self._caveat}**Finding.** {text}{tally}")
         display(finding, display_id=self.name, update=True)
 
@@ -66,8 +67,11 @@ class Experiment:
         table.to_csv(path, index=False, float_format="%.7g", lineterminator="\n")
 
     def save_figure(self, name: str, figure: Figure) -> None:
+        """Save a figure, and show that file: drawing it again would take as long."""
         path = self._path("figures", self.name, f"{name}.png")
         figure.savefig(path, bbox_inches="tight", metadata={"Software": None})
+        plt.close(figure)
+        display(Image(path))
 
     def save_claims(self, thesis: str, *judged: pd.DataFrame) -> pd.DataFrame:
         """Hand rows from `compare` and `conclude` to the scorecard, and return them."""
@@ -100,7 +104,7 @@ def verdicts(rows: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(table).set_index(["Source", "Conclusion"])
 
 
-def _tally(rows: pd.DataFrame) -> str:
+def _tally(rows: pd.DataFrame, name: str) -> str:
     stated = claims.outcomes(rows)
     counts = stated.outcome.value_counts()
     held = [f"{counts[key]} {words}" for key, words in FOOTINGS.items() if key in counts]
@@ -108,6 +112,7 @@ def _tally(rows: pd.DataFrame) -> str:
     text = f"Conclusions that hold: {len(stated) - len(failed)} of {len(stated)}"
     text += f" ({', '.join(held)})." if held else "."
     if len(failed):
-        text += " These differ, as [the findings](../docs/findings.md) explain:\n"
+        section = f"../docs/findings/{rows.thesis[0]}.md#{name.replace('_', '-')}"
+        text += f" These differ, as [the findings]({section}) explain:\n"
     lines = [f"- {row.claim} ({row.source}). {row.note}".strip() for row in failed.itertuples()]
     return "\n".join([text, *lines])

@@ -37,3 +37,11 @@ def test_a_report_has_its_parameters_and_is_the_same_on_a_rerun(toy):
 def test_bad_parameters_are_refused_by_name(toy, name, parameters, error, cause):
     with pytest.raises(error, match=cause):
         runner.run(name, parameters)
+
+
+def test_mutant_spectra_ends_with_two_parents_and_says_that_it_is_small(tmp_path):
+    given = {"parents": 2, "instances": 2, "attempts": 50, "output": str(tmp_path)}
+    report = runner.run("mutant_spectra", given).read_text(encoding="utf-8")
+    assert "`parents` is 2, not 100" in report
+    assert "not the replication's" in report
+    assert "**Finding.**" in report
