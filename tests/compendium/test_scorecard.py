@@ -1,10 +1,11 @@
+import re
 from dataclasses import replace
 
 import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 
-from compendium import ROOT, quotes, scorecard
+from compendium import ROOT, charts, quotes, scorecard
 from compendium.claims import Basis, compare, conclude
 from compendium.experiment import Experiment
 
@@ -81,8 +82,30 @@ def test_the_inventory_says_where_or_why_not():
             assert row.where and (ROOT / row.where).exists(), row
 
 
-def test_each_number_in_the_findings_is_its_files():
-    """After a rerun, `python -m compendium.quotes docs/findings.md` brings the page up to date."""
-    page = (ROOT / "docs" / "findings.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("path", quotes.pages(), ids=lambda path: path.stem)
+def test_each_quoted_number_is_its_files_and_the_findings_have_no_other(path):
+    """After a rerun, `python -m compendium.quotes` brings the pages up to date."""
+    page = path.read_text(encoding="utf-8")
     assert quotes.refreshed(page) == page
-    assert quotes.unsourced(page) == []
+    if "findings" in (path.stem, path.parent.name):
+        assert quotes.unsourced(page) == []
+
+
+def test_the_findings_have_the_section_to_which_each_report_links():
+    rows = scorecard.gather(DATA / "claims")
+    for thesis, name in set(zip(rows.thesis, rows.experiment)):
+        page = (ROOT / "docs" / "findings" / f"{thesis}.md").read_text(encoding="utf-8")
+        headings = re.findall("^## (.*)", page.lower(), re.MULTILINE)
+        assert name in [re.sub(r"\W+", "_", heading) for heading in headings]
+
+
+def test_both_theses_have_held_out_claims_that_could_fail():
+    rows = pd.read_csv(DATA / "scorecard.csv").query("variant.isna() & held_out & discriminates")
+    assert rows.thesis.value_counts()[["cox", "oliwa"]].min() >= 40
+
+
+@pytest.mark.parametrize("name", charts.CHARTS)
+def test_a_chart_draws_columns_of_its_table(name):
+    table, chart = charts.CHARTS[name]
+    drawn = {channel["field"] for channel in chart["encoding"].values()}
+    assert drawn - set(pd.read_csv(DATA / f"{table}.csv")) == {"rev"}  # DVC adds the commit
