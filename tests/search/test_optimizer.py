@@ -110,3 +110,9 @@ def test_a_bad_tell_names_the_cause_and_records_nothing(spoil, cause, journal):
     with pytest.raises(ValueError, match=cause):
         optimizer.tell(*spoil(plate, measure(plate)))
     assert (optimizer.result().nfev, len(optimizer.pending)) == (0, 3)
+
+
+def test_vast_values_never_lead_to_a_point_outside_the_space():
+    space = es.Space({"a": es.Real(-2, 3), "b": es.Real(0.01, 5, log=True)})
+    result = es.minimize(lambda x: 1e200 * (x["a"] ** 2 + x["b"]), space, budget=30, rng=0)
+    assert result.data[0].notna().all(axis=None)

@@ -37,6 +37,7 @@ class Local:
             if not (region := self._region) or region.done:
                 return archive.points[:0]
             points = region.part.whole(region.propose(min(count, region.useful)))
+        points = points[np.isfinite(points).all(axis=1)]  # a model of vast costs may overflow
         return points[archive.is_new(points) & archive.constraints.feasible(points)]
 
     def _follow(self) -> None:
