@@ -1,4 +1,4 @@
-"""What `dvc plots` draws: Vega-Lite templates in which each commit has a dash or a row."""
+"""What `dvc plots` draws: Vega-Lite templates in which each commit has a dash or a panel."""
 
 import json
 from pathlib import Path
@@ -17,11 +17,11 @@ def _axis(field: str, title: str, scale: str = "linear") -> dict:
 
 def _curves(x: dict, y: dict, colour: str, panel: str = "") -> dict:
     encoding = {"x": x, "y": y, "color": {"field": colour}, "strokeDash": {"field": "rev"}}
-    return {
-        "mark": {"type": "line", "point": True, "tooltip": True},
-        "encoding": encoding | ({"column": {"field": panel}} if panel else {}),
-        "resolve": {"scale": {"x": "independent"}},
-    }
+    chart = {"mark": {"type": "line", "point": True, "tooltip": True}, "encoding": encoding}
+    if panel:
+        encoding["column"] = {"field": panel}
+        chart["resolve"] = {"scale": {"x": "independent"}}
+    return chart
 
 
 OUTCOMES = {

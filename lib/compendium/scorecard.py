@@ -129,11 +129,14 @@ def summary(rows: pd.DataFrame) -> str:
     def line(thesis: str, name: str, own: pd.DataFrame) -> list:
         stated, evidence = counts(own).values()
         agreeing = "{reproduced:,} of {all:,}".format(**evidence) if evidence["all"] else "–"
-        return [thesis, name, *(stated[key.replace(" ", "_")] for key in OUTCOMES), agreeing]
+        idle = f"{evidence['reproduced_by_control_too']:,}" if evidence["all"] else "–"
+        return [thesis, name, *(stated[key.replace(" ", "_")] for key in OUTCOMES), agreeing, idle]
 
+    numbers = [label for label, _ in OUTCOMES.values()]
+    numbers += ["Figures that agree", "Of those, a control agrees too"]
     table = [
-        ["Thesis", "Experiment", *(label for label, _ in OUTCOMES.values()), "Figures that agree"],
-        ["---"] * 2 + ["--:"] * (len(OUTCOMES) + 1),
+        ["Thesis", "Experiment", *numbers],
+        ["---"] * 2 + ["--:"] * len(numbers),
         *(
             line(thesis.title(), f"[{TITLES[name]}](reports/{name}.ipynb)", own)
             for (thesis, name), own in rows.groupby(["thesis", "experiment"], sort=False)
@@ -158,6 +161,7 @@ def plot(rows: pd.DataFrame) -> Figure:
     left.set_yticks(range(len(names)), [f"{theses[name]}: {TITLES[name]}" for name in names])
     left.set(title="Conclusions that hold", xlabel="Conclusions")
     right.set(title="The figures under them", xlabel="Published figures (%)", xlim=(0, 100))
+    left.locator_params("x", integer=True)
     left.invert_yaxis()
     return figure
 
@@ -191,8 +195,8 @@ def _stack(ax: Axes, table: pd.DataFrame, kinds: dict, numbered: bool = True) ->
     for key, (label, colour) in kinds.items():
         bars = ax.barh(range(len(table)), table[key], left=starts[key], color=colour, label=label)
         if numbered:
-            ax.bar_label(
-                bars, [n or "" for n in table[key].astype(int)], label_type="center", size=9
-            )
+            labels = [n or "" for n in table[key].astype(int)]
+            ink = "w" if colour in (style.BLUE, style.RED) else "k"
+            ax.bar_label(bars, labels, label_type="center", size=9, color=ink)
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=2 if numbered else 1)
     ax.grid(False, axis="y")

@@ -34,7 +34,7 @@ def rows(tmp_path):
 def test_the_headline_counts_conclusions_and_not_figures(rows):
     summary = scorecard.summary(rows)
     assert summary.startswith("Of 3 conclusions, 0 hold as printed, 1 with gaps filled in and 1 ")
-    assert "[PMIC and DTP](reports/pmic_dtp.ipynb) | 0 | 1 | 1 | 1 | 16 of 18 |" in summary
+    assert "[PMIC and DTP](reports/pmic_dtp.ipynb) | 0 | 1 | 1 | 1 | 16 of 18 | 2 |" in summary
     assert scorecard.conclusions(rows).figures_agreeing.tolist() == [16, 0, 0]
 
 
