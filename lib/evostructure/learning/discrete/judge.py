@@ -15,7 +15,7 @@ from evostructure.learning.discrete.warp import Scale
 SIMULATIONS = 14
 DRAWS = 4096  # rows of simulated errors, which distinct values take in turn
 CLEAR = 6  # times the simulated error: by Student's t, 3 false alarms in 100,000
-BINS = 8  # a doubling of size, within which values share an error
+BINS = 32  # a doubling of size, within which values share an error
 
 
 class Judge:

@@ -59,11 +59,11 @@ class Regression:
         self.unit = float(np.hypot.reduce(centred - centred.mean()) / self.count**0.5) or 1.0
         self._targets = centred / self.unit
         if self.count > POINTS_A_SIGN * self.size:  # together they show sooner than one by one
-            singles = np.delete(self._singles, self.terms[self._orders() < 2, 0], axis=0)
+            singles = np.delete(self._singles, self.terms[self.orders() < 2, 0], axis=0)
             self._extend(singles)
         for _ in range(ROUNDS):
             self._solve()
-            scores, lone = self._scores(), self._orders() == 1
+            scores, lone = self._scores(), self.orders() == 1
             self._keep((scores > KEPT) | lone & (scores[lone] @ scores[lone] > COMMON * self.size))
             new = self._likely_terms(self._solve())
             self._extend(new)
@@ -108,7 +108,7 @@ class Regression:
     def _freedom(self) -> int:
         return max(self.count - len(self.terms), 1)
 
-    def _orders(self) -> np.ndarray:
+    def orders(self) -> np.ndarray:
         return (self.terms < self.size).sum(axis=1)
 
     def _extend(self, terms: np.ndarray) -> None:

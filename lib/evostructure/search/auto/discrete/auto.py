@@ -31,6 +31,7 @@ FEW, WIDE = 32, 150  # unless there are more variables and single changes, and i
 LEAD, COSTLY = 200, 10_000  # with few variables and at most this budget, it makes the first points
 MODEST = 2000  # evaluations, up to which the surrogate searches a function with no sparse model
 LISTENING = 1000  # evaluations, within which noise that shows late restarts the search
+AUDIBLE = 2  # times the noise, that one change must make for a climb to be worth its cost
 # The shares of the evaluations, once no exact model is being learned.
 SHARES = {"sampler": 1.5, "pyramid": 0.8, "walk": 0.1, "marginals": 0.1, "surrogate": 8}
 NOISY_SHARES = SHARES | {"pyramid": 0.4, "marginals": 1, "surrogate": 1}
@@ -105,7 +106,8 @@ class DiscreteSearch:
         self._dense = survey.bent and terms > survey.size**2
         hopeless = not survey.resolved or terms > evaluator.remaining
         base = self._best()
-        if not (hopeless and self._modest and survey.size <= WIDE):
+        audible = survey.effect >= AUDIBLE * survey.gauge.noise
+        if audible and not (hopeless and self._modest and survey.size <= WIDE):
             yield from climb(evaluator, base)
         learner = self._plain = Learner(survey, base)
         if scale:

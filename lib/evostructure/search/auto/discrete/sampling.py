@@ -18,8 +18,8 @@ from evostructure.search.auto.discrete.annealing import best_point
 
 TURN = 64  # points
 REFIT = 1.25  # the model is fitted each time the points have grown by this factor
-# Ranks are sampled until there are so many points for each sign, and for each term found,
-# and the last two fits have added few terms.
+# Ranks are sampled until there are so many points for each sign, and for each interaction found,
+# and the last three fits have added few of those.
 POINTS_A_SIGN, POINTS_A_TERM = 60, 20
 FEWEST_SWEEPS, MOST_SWEEPS = 200, 30_000  # of annealing, for a poor model and for a perfect one
 SPARSE = 32  # without noise, one point of the space in so many is sampled at most
@@ -39,7 +39,7 @@ class Sampler:
         most = min(MOST_POINTS, MOST_WORK // max(size, 1) ** 2) * (size <= MOST_SIGNS)
         most = most if self._noisy else min(most, evaluator.space.count // SPARSE)
         best, due = evaluator.space.sample(1, evaluator.rng)[0], max(size, TURN)
-        terms = [0, 0]  # after each fit
+        terms = [0, 0, 0]  # the interactions after each fit
         while regression.count < most:
             points = evaluator.space.sample(max(TURN, evaluator.batch), evaluator.rng)
             if self._noisy:  # a remembered value would count its noise twice
@@ -54,9 +54,9 @@ class Sampler:
                 sweeps = FEWEST_SWEEPS + int(min(MOST_SWEEPS, regression.count) * explained**4)
                 best = best_point(regression.polynomial(evaluator.rng), best, sweeps, evaluator.rng)
                 self._offer(best)
-                terms.append(len(regression.terms))
+                terms.append((regression.orders() > 1).sum())
                 enough = max(POINTS_A_SIGN * size, POINTS_A_TERM * terms[-1])
-                if regression.count > enough and terms[-1] < REFIT * terms[-3] and not self._noisy:
+                if regression.count > enough and terms[-1] <= REFIT * terms[-4] and not self._noisy:
                     return
             yield
 
