@@ -1,5 +1,7 @@
-"""CPU time against gomea, on the same cheap function: to the optimum, and an evaluation."""
+"""CPU time over bits: against gomea on the same cheap functions, and for a million evaluations."""
 
+from collections.abc import Callable
+from functools import partial
 from time import process_time
 
 import numba
@@ -9,34 +11,20 @@ import evostructure as es
 from benchmarks.bits.peers import run_gomea
 from benchmarks.bits.problems import BUDGET, STANDARD, Counter, Instance, instance, plain
 
-RUNS = 5
+RUNS = 3
 
 
-def timed(case: Instance, method: str, seed: int) -> tuple[float, float]:
-    """Seconds to the optimum, and microseconds an evaluation."""
-    counter, start = Counter(case, BUDGET), process_time()
-    if method == "gomea":
-        counter.run(lambda f: run_gomea(f, case.n, seed))
-    else:
-        options = {"budget": BUDGET, "target": case.optimum, "method": method, "rng": seed}
-        counter.run(lambda f: es.maximize(f, es.Bits(case.n), **options))
-    seconds = process_time() - start
-    return seconds, seconds / counter.calls * 1e6
+def seconds(call: Callable, *arguments: object, **options: object) -> float:
+    start = process_time()
+    call(*arguments, **options)
+    return process_time() - start
 
 
-def medians(row: str, method: str) -> np.ndarray:
-    return np.median([timed(instance(row, run), method, run + 1) for run in range(RUNS)], axis=0)
-
-
-for method in ("auto", "ltga"):  # compile
-    for problem in es.problems.HIFF(64), es.problems.NK(20, 3):
-        timed(plain(problem), method, 1)
-print(f"{'':18}{'Seconds to the optimum':>27}{'µs an evaluation':>27}")
-print(f"{'':18}{'gomea':>9}{'auto':>9}{'ratio':>9}{'gomea':>9}{'ltga':>9}{'ratio':>9}")
-for row in STANDARD:
-    (seconds, each), (auto, _), (_, ltga) = (medians(row, m) for m in ("gomea", "auto", "ltga"))
-    figures = seconds, auto, seconds / auto, each, ltga, each / ltga
-    print(f"{row:18}" + "".join(f"{figure:9.2f}" for figure in figures), flush=True)
+def to_the_optimum(case: Instance, seed: int) -> list[float]:
+    """The seconds that gomea and `auto` take."""
+    gomea = partial(run_gomea, n=case.n, seed=seed)
+    auto = partial(es.maximize, space=es.Bits(case.n), budget=BUDGET, target=case.optimum, rng=seed)
+    return [seconds(Counter(case, BUDGET).run, optimiser) for optimiser in (gomea, auto)]
 
 
 @numba.njit
@@ -48,16 +36,26 @@ def traps(x: np.ndarray) -> float:
     return total
 
 
-def microseconds(n: int, budget: int) -> tuple[float, float]:
-    """An evaluation of the jitted function, under gomea and under our LTGA."""
-    start = process_time()
-    run_gomea(traps, n, 1, max_number_of_evaluations=budget)
-    middle = process_time()
-    es.maximize(traps, es.Bits(n), budget=budget, method="ltga", rng=1)
-    return (middle - start) / budget * 1e6, (process_time() - middle) / budget * 1e6
+def per_evaluation(n: int, budget: int) -> list[float]:
+    """The seconds for as many calls of the jitted function, under gomea and under our LTGA."""
+    return [
+        seconds(run_gomea, traps, n, 1, max_number_of_evaluations=budget),
+        seconds(es.maximize, traps, es.Bits(n), budget=budget, method="ltga", rng=1),
+    ]
 
 
-microseconds(50, 1000)  # compile
+def show(row: str, gomea: float, ours: float) -> None:
+    print(f"{row:28}{gomea:8.2f}{ours:8.2f}{gomea / ours:8.1f}", flush=True)
+
+
+es.maximize(es.problems.HIFF(64), budget=20_000, rng=0)  # compile
+to_the_optimum(plain(es.problems.NK(20, 3)), 1)
+per_evaluation(50, 1000)
+print(f"{'Seconds':28}{'gomea':>8}{'ours':>8}{'ratio':>8}")
+for row in STANDARD:
+    runs = [to_the_optimum(instance(row, run), run + 1) for run in range(RUNS)]
+    show(row, *np.median(runs, axis=0))
 for n in (100, 400):
-    each, ltga = microseconds(n, 200_000)
-    print(f"{f'Jitted trap n={n}':45}{each:9.2f}{ltga:9.2f}{each / ltga:9.2f}")
+    show(f"LTGA, jitted trap n={n}", *per_evaluation(n, 200_000))
+for problem in es.problems.Trap(200, 5), es.problems.HIFF(256):
+    print(f"A million of {problem!r}: {seconds(es.maximize, problem, budget=10**6, rng=0):.1f}")

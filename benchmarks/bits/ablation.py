@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import partial
 from typing import Any
 from unittest.mock import patch
 
@@ -45,19 +44,22 @@ def matching(score: Callable[[np.ndarray], Any], n: int, rng: np.random.Generato
 
 # Each task is a problem and the form in which its values are seen.
 SUMS: dict[str, tuple[Callable[[np.random.Generator], Instance], str]] = {
-    "Uneven NK": (partial(uneven_nk, n=50), "Exact"),
+    "Uneven NK": (lambda rng: uneven_nk(rng, n=50), "Exact"),
     "Chain of choices": (chain, "Exact"),
-    "Skewed trap, exponential": (partial(skewed_trap, n=60), "Exponential"),
+    "Skewed trap, exponential": (lambda rng: skewed_trap(rng, n=60), "Exponential"),
     "Spin glass, logistic": (lambda rng: plain(SpinGlass(10, rng)), "Logistic"),
 }
 OTHERS: dict[str, tuple[Callable[[np.random.Generator], Instance], str]] = {
     "HIFF": (lambda rng: plain(HIFF(64, rng)), "Exact"),
-    "Skewed HIFF": (partial(skewed_hiff, n=64), "Exact"),
-    "Skewed trap, ranks": (partial(skewed_trap, n=60), "Ranks alone"),
+    "Skewed HIFF": (lambda rng: skewed_hiff(rng, n=64), "Exact"),
+    "Skewed trap, ranks": (lambda rng: skewed_trap(rng, n=60), "Ranks alone"),
     "Spin glass, ranks": (lambda rng: plain(SpinGlass(11, rng)), "Ranks alone"),
-    "Leading ones": (partial(matching, lambda x: x.cumprod().sum(), 60), "Exact"),
-    "Royal road": (partial(matching, lambda x: x.reshape(-1, 4).all(1).sum(), 64), "Ranks alone"),
-    "Needle": (partial(matching, lambda x: x[:10].all() * 1, 100), "Exact"),
+    "Leading ones": (lambda rng: matching(lambda x: x.cumprod().sum(), 60, rng), "Exact"),
+    "Royal road": (
+        lambda rng: matching(lambda x: x.reshape(-1, 4).all(1).sum(), 64, rng),
+        "Ranks alone",
+    ),
+    "Needle": (lambda rng: matching(lambda x: x[:10].all() * 1, 100, rng), "Exact"),
 }
 NOISY: dict[str, Callable[[np.random.Generator], Instance]] = {
     "Count, noisy": lambda rng: plain(OneMax(200, rng, masked=True)),
