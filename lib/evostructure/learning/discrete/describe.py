@@ -109,13 +109,13 @@ def fitted_structure(evaluator: Evaluator, regression: Regression, gauge: Gauge)
 
 def _by_regression(evaluator: Evaluator, gauge: Gauge, size: int) -> Structure | None:
     """Noise gets the whole budget. Rounding gets a third, and must be all that is left."""
-    space, regression, values = evaluator.space, Regression(evaluator.space.sizes), []
+    space, regression, values = evaluator.space, Regression(evaluator.space.sizes), list[float]()
     wanted = evaluator.remaining if gauge.noise else min(evaluator.remaining // 3, 200 * size)
     with suppress(Stop):
         while (count := min(min(wanted, MOST_POINTS) - len(values), 1024, evaluator.remaining)) > 0:
             more = evaluator.values(points := space.sample(count, evaluator.rng))
             regression.add(points[valid := np.abs(more) < HUGE])
-            values, wanted = values + more[valid].tolist(), wanted - (~valid).sum()
+            values, wanted = values + more[valid].tolist(), wanted - int((~valid).sum())
     if len(values) < 10:
         return None
     for _ in range(3):

@@ -116,7 +116,7 @@ class Learner:
                     self.model.add((change,), row)
 
     def _learn(self) -> Iterator[None]:
-        start = next(self._starts)
+        start = int(next(self._starts))
         for count in 1.2 ** np.arange(4, 5 * log2(self.size + 1)) if self.judge.width > 1 else ():
             if self.judge.needs(count) and count < self.size:  # to learn the base's error early
                 self._misses(self._test_point(count / self.size))
@@ -237,5 +237,5 @@ class Learner:
 
 
 def _overdraft(spent: float, allowed: float) -> float:
-    """It grows as a square, so that a hopeless model gets an ever smaller share of the run."""
-    return 4 * (spent - allowed) * spent / allowed
+    """It grows as a cube, so that a hopeless model gets an ever smaller share of the run."""
+    return 4 * (spent - allowed) * (spent / allowed) ** 2

@@ -5,7 +5,7 @@ A *square* is the four values at a point with neither, either or both of two loc
 """
 
 from functools import partial
-from itertools import product
+from itertools import compress, product
 from math import comb
 from typing import Any
 
@@ -119,8 +119,8 @@ class Survey:
                 chosen.append(locus)
                 self._effects.append(effect)
             if len(chosen) == order:
-                subsets = (np.compress(bits, chosen) for bits in product((0, 1), repeat=order))
-                corners = np.array([value(*subset.tolist()) for subset in subsets])
+                subsets = (compress(chosen, bits) for bits in product((0, 1), repeat=order))
+                corners = np.array([value(*subset) for subset in subsets])
                 return (origin, corners) if np.abs(corners).max() < HUGE else None
         return None
 

@@ -5,6 +5,7 @@ over random points, so the scores undo any increasing function of it, however ro
 """
 
 from collections.abc import Callable, Iterator
+from math import ceil
 
 import numpy as np
 from scipy.special import ndtri
@@ -49,12 +50,12 @@ class Sampler:
             regression.add(points)
             self._fitness += fitness.tolist()
             if regression.count >= due:
-                due = REFIT * self.caught_up().count
+                due = ceil(REFIT * self.caught_up().count)
                 explained = max(1 - (regression.scatter / regression.unit) ** 2, 0)
                 sweeps = FEWEST_SWEEPS + int(min(MOST_SWEEPS, regression.count) * explained**4)
                 best = best_point(regression.polynomial(evaluator.rng), best, sweeps, evaluator.rng)
                 self._offer(best)
-                terms.append((regression.orders() > 1).sum())
+                terms.append(int((regression.orders() > 1).sum()))
                 enough = max(POINTS_A_SIGN * size, POINTS_A_TERM * terms[-1])
                 if regression.count > enough and terms[-1] <= REFIT * terms[-4] and not self._noisy:
                     return
