@@ -8,7 +8,8 @@ from benchmarks.scarce.task import save
 from compendium.trials import run_trials
 
 # Runs a problem, and evaluations a run.
-SIZES = {"random": (2, 200), "evolution": (2, 200), "tpe": (2, 100), "optuna_gp": (1, 50)}
+SIZES = {"random": (2, 200), "evolution": (2, 200), "tpe": (2, 100)}
+SLOW = {"optuna_gp": (1, 50)}  # in five variables only
 
 
 def trial(rng: np.random.Generator, method: str, problem: str, seed: int, budget: int) -> list:
@@ -17,4 +18,5 @@ def trial(rng: np.random.Generator, method: str, problem: str, seed: int, budget
 
 
 if __name__ == "__main__":
-    save(run_trials(trial, entries(PROBLEMS, SIZES)), "mixint", "peers")
+    runs = entries(PROBLEMS, SIZES) + entries(PROBLEMS[:24], SLOW)
+    save(run_trials(trial, runs), "mixint", "peers")

@@ -19,8 +19,9 @@ RUN = ["problem", "seed"]
 
 def read(race: str) -> pd.DataFrame:
     """Every run. An ablation's `method` is the part that it does without."""
-    files = [RESULTS / race / f"{step}.csv" for step in ("peers", "ours", "ablation")]
-    return pd.concat([pd.read_csv(file) for file in files if file.exists()], ignore_index=True)
+    folder = RESULTS / race
+    files = [folder / "peers.csv", folder / "ours.csv", *folder.glob("ablation.csv")]
+    return pd.concat(map(pd.read_csv, files), ignore_index=True)
 
 
 def report(race: str, runs: pd.DataFrame, groups: dict[str, list[str]], measure: str) -> None:
@@ -42,7 +43,7 @@ def report(race: str, runs: pd.DataFrame, groups: dict[str, list[str]], measure:
 
 
 def _mean(runs: pd.DataFrame) -> pd.Series:
-    """The mean over problems. Its error is from run to run, or between problems that ran once."""
+    """The mean over problems, and its error: from run to run, or else from problem to problem."""
     each = runs.groupby("problem").score
     error = (
         each.mean().sem() if each.size().min() == 1 else (each.sem() ** 2).sum() ** 0.5 / len(each)
