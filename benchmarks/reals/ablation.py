@@ -32,7 +32,7 @@ if __name__ == "__main__":
     runs = [
         setting | {"effort": EFFORT, "without": part}
         for suite in ("bbob", "noisy", "bbob-noisy")
-        for setting in settings(suite)
+        for setting in settings(suite)[:: 4 if suite == "bbob-noisy" else 1]
         if setting["instance"] == 1 and setting["n"] <= 5
         for part in WITHOUT
     ]

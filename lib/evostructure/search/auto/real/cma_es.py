@@ -58,7 +58,7 @@ class Evolution:
         population = growth * int(4 + 3 * np.log(size))
         # A full covariance matrix takes some 10 n² evaluations to learn.
         self._diagonal = size > LARGEST or (size > 30 and block.evaluator.remaining < 10 * size**2)
-        options = {
+        options: dict = {
             "popsize": -(-population // batch) * batch,
             "CMA_diagonal": self._diagonal,
             "CMA_diagonal_decoding": not self._diagonal,
