@@ -19,7 +19,7 @@ from evostructure.search.auto.scheduler import Scheduler
 
 WIDE = 0.2  # the standard deviation of a global search, as a share of the bounds
 MINOR = 0.2  # the share of the search that is behind
-MODELLED = {True: 12, False: 30}  # the largest group for a trust region, if exact and if not
+MODELLED = {True: 12, False: 40}  # the largest group for a trust region, if exact and if not
 SMALL = 16  # variables, whose whole Hessian costs no more than a short descent
 BLURRED = 1e4  # how much finer values must have become, for an optimum to be polished again
 HOPELESS = 1e3  # a descent ends so many times its latest gains behind the best point
