@@ -34,7 +34,10 @@ def verdict(rows: pd.DataFrame) -> str:
         "**{reproduced} of {all} conclusions hold:** {as_printed} as printed, {filled_in} with "
         "gaps filled in and {deviation} only with a deviation. Of those that were held out and "
         "able to fail, {held_out_reproduced} of {held_out_able_to_fail} hold. "
-    ).format(**stated) + "{reproduced:,} of {all:,} published figures agree.".format(**figures)
+    ).format(**stated) + (
+        "{reproduced:,} of {all:,} published figures agree, though a control agrees too with "
+        "{reproduced_by_control_too:,}."
+    ).format(**figures)
 
 
 def experiments(rows: pd.DataFrame) -> str:
