@@ -101,5 +101,4 @@ def _tidy(notebook: Any) -> Any:
 
 
 def _is_progress(output: Any) -> bool:
-    widget = "application/vnd.jupyter.widget-view+json" in output.get("data", {})
-    return widget or output.get("name") == "stderr"
+    return output.get("data") == {} or output.get("name") == "stderr"

@@ -1,4 +1,4 @@
-"""A progress bar for work that calls no objective."""
+"""Progress bars, and the one for work that calls no objective."""
 
 import sys
 from collections.abc import Iterator
@@ -18,9 +18,7 @@ class _Meter:
 
     def show(self) -> None:
         if self.bar is None and monotonic() - self.start > QUIET and is_watched():
-            from tqdm import tqdm
-
-            self.bar = tqdm(desc=self.title, total=1, leave=False, miniters=0, bar_format=LAYOUT)
+            self.bar = new_bar(desc=self.title, total=1, miniters=0, bar_format=LAYOUT)
         if self.bar is not None:
             self.bar.update(self.share - self.bar.n)
 
@@ -51,5 +49,32 @@ def report(share: float = 0.0) -> None:
         meter.show()
 
 
+def new_bar(**options: Any) -> Any:
+    """A bar that goes when it is closed."""
+    from tqdm import tqdm
+
+    place = {"file": _Output(), "ncols": 80} if _is_kernel() else {}
+    return tqdm(leave=False, **place, **options)
+
+
+class _Output:
+    """One output of a cell, as a file. Jupyter would leave a widget, or stderr's strip, red."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        from IPython.display import display
+
+        self._handle = display({}, raw=True, display_id=True)
+
+    def write(self, text: str) -> None:
+        self._handle.update({"text/plain": line} if (line := text.strip()) else {}, raw=True)
+
+
 def is_watched() -> bool:
-    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    return _is_kernel() or (sys.stderr is not None and sys.stderr.isatty())
+
+
+def _is_kernel() -> bool:
+    shell = sys.modules["IPython"].get_ipython() if "ipykernel" in sys.modules else None
+    return hasattr(shell, "kernel")
