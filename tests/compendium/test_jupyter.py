@@ -47,6 +47,21 @@ def test_a_stopped_run_is_recovered_by_the_hint_as_typed():
         assert answer["data"]["text/plain"] == "True"
 
 
+def test_a_bar_leaves_nothing_in_the_cell():
+    code = """
+import evostructure as es, evostructure.objective.progress as progress
+progress.QUIET = -1
+_ = es.minimize(sum, [(0, 1)], budget=5)
+"""
+    messages = []
+    with run_kernel() as kernel:
+        kernel.execute_interactive(code, output_hook=messages.append, timeout=300)
+    assert "stream" not in [message["msg_type"] for message in messages]
+    shown = [m["content"]["data"] for m in messages if m["msg_type"] == "update_display_data"]
+    assert "evals" in shown[0]["text/plain"]
+    assert shown[-1] == {}
+
+
 def test_a_notebook_sends_its_trials_to_its_scheduler(dask, tmp_path, monkeypatch):
     notebook = nbformat.read(runner.notebooks()["limd"], 4)
     no_stored_trials = f"""

@@ -191,7 +191,6 @@ def test_a_callback_sees_each_evaluation_and_can_stop_the_run(method):
 @pytest.mark.parametrize(("progress", "shown"), [(True, True), (False, False), (None, False)])
 def test_a_long_run_shows_a_bar_where_someone_is_watching(monkeypatch, progress, shown):
     monkeypatch.setattr("evostructure.objective.progress.QUIET", -1)
-    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
     monkeypatch.setattr(sys, "stderr", io.StringIO())
     es.maximize(TRAP, budget=100, rng=0, progress=progress)
     assert ("evals" in sys.stderr.getvalue()) == shown

@@ -3,7 +3,7 @@
 from time import monotonic
 from typing import Any
 
-from evostructure.plots.meter import is_watched
+from evostructure.plots.meter import is_watched, new_bar
 
 PAUSE = 0.02  # seconds between turns, which bounds the delay of Ctrl-C
 QUIET = 2.0  # a shorter run shows no bar
@@ -25,9 +25,7 @@ class Progress:
         self._last = now
         if self._shown and now - self._start > QUIET:
             if self._bar is None:
-                from tqdm import tqdm  # text, since a widget is left red by a run that ends early
-
-                self._bar = tqdm(total=self._budget, initial=nfev, unit=" evals", leave=False)
+                self._bar = new_bar(total=self._budget, initial=nfev, unit=" evals")
             self._bar.set_postfix(best=f"{best:.6g}", refresh=False)
             self._bar.update(nfev - self._bar.n)
         return self._stride
