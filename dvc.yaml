@@ -1,10 +1,89 @@
 # Written by `make stages` from the code's imports, and the tables that it reads and saves.
 stages:
+  schema_grammar:
+    cmd: python -m compendium schema_grammar --profile full --output .
+    params:
+    - full.schema_grammar
+    deps:
+    - data/published/cox_table_3_1.csv
+    - lib/compendium/__init__.py
+    - lib/compendium/claims.py
+    - lib/compendium/experiment.py
+    - lib/compendium/notation.py
+    - lib/compendium/populations.py
+    - lib/compendium/runner.py
+    - lib/compendium/style.py
+    - lib/compendium/trials.py
+    - lib/evostructure/__init__.py
+    - lib/evostructure/_jit.py
+    - lib/evostructure/grammar/__init__.py
+    - lib/evostructure/grammar/alphabet.py
+    - lib/evostructure/grammar/band.py
+    - lib/evostructure/grammar/bitsets.py
+    - lib/evostructure/grammar/display.py
+    - lib/evostructure/grammar/inference.py
+    - lib/evostructure/grammar/information.py
+    - lib/evostructure/grammar/lists.py
+    - lib/evostructure/grammar/model.py
+    - lib/evostructure/grammar/online.py
+    - lib/evostructure/grammar/parsing.py
+    - lib/evostructure/grammar/picture.py
+    - lib/evostructure/grammar/reading.py
+    - lib/evostructure/grammar/rules.py
+    - lib/evostructure/grammar/sampling.py
+    - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/alignment.py
+    - lib/evostructure/objective/archive.py
+    - lib/evostructure/objective/bridge.py
+    - lib/evostructure/objective/calling.py
+    - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/constraints.py
+    - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/identity.py
+    - lib/evostructure/objective/journal.py
+    - lib/evostructure/objective/memory.py
+    - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/replay.py
+    - lib/evostructure/objective/result.py
+    - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tables.py
+    - lib/evostructure/objective/tally.py
+    - lib/evostructure/objective/variables.py
+    - lib/evostructure/objective/workers.py
+    - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/canvas.py
+    - lib/evostructure/plots/frames.py
+    - lib/evostructure/plots/grammar.py
+    - lib/evostructure/plots/hasse.py
+    - lib/evostructure/plots/labels.py
+    - lib/evostructure/plots/meter.py
+    - lib/evostructure/plots/run.py
+    - lib/evostructure/problems/__init__.py
+    - lib/evostructure/problems/terms.py
+    - lib/evostructure/problems/unitation.py
+    - lib/evostructure/search/__init__.py
+    - lib/evostructure/search/moves/__init__.py
+    - lib/evostructure/search/moves/climbing.py
+    - notebooks/schema_grammar.ipynb
+    - requirements.lock
+    outs:
+    - data/claims/schema_grammar.csv:
+        cache: false
+    - data/reproduced/cox_compression.csv:
+        cache: false
+    - data/reproduced/cox_table_3_1.csv:
+        cache: false
+    - figures/schema_grammar:
+        cache: false
+    - reports/schema_grammar.ipynb:
+        cache: false
   css_inference:
     cmd: python -m compendium css_inference --profile full --output .
     params:
     - full.css_inference
     deps:
+    - data/published/cox_figures_4_4_4_9.csv
     - lib/compendium/__init__.py
     - lib/compendium/claims.py
     - lib/compendium/experiment.py
@@ -72,6 +151,8 @@ stages:
         cache: false
     - data/reproduced/cox_figure_4_8.csv:
         cache: false
+    - data/reproduced/cox_figures_4_4_4_9.csv:
+        cache: false
     - figures/css_inference:
         cache: false
     - reports/css_inference.ipynb:
@@ -134,6 +215,8 @@ stages:
     - requirements.lock
     outs:
     - data/claims/mutant_spectra.csv:
+        cache: false
+    - data/reproduced/cox_grammar_against_ltga.csv:
         cache: false
     - data/reproduced/cox_mutant_spectra.csv:
         cache: false
@@ -225,6 +308,8 @@ stages:
         cache: false
     - data/reproduced/cox_table_5_2.csv:
         cache: false
+    - data/reproduced/cox_table_5_2_as_written.csv:
+        cache: false
     - data/reproduced/cox_table_5_2_scaling.csv:
         cache: false
     - figures/global_optimisation:
@@ -236,10 +321,14 @@ stages:
     params:
     - full.pmic_dtp
     deps:
+    - data/published/cox_figure_6_2_reach.csv
+    - data/published/cox_section_6_1.csv
     - data/published/cox_table_6_1.csv
+    - data/published/cox_table_6_2.csv
     - lib/compendium/__init__.py
     - lib/compendium/claims.py
     - lib/compendium/experiment.py
+    - lib/compendium/notation.py
     - lib/compendium/populations.py
     - lib/compendium/runner.py
     - lib/compendium/style.py
@@ -303,20 +392,59 @@ stages:
         cache: false
     - data/reproduced/cox_figure_6_2.csv:
         cache: false
+    - data/reproduced/cox_figure_6_2_reach.csv:
+        cache: false
     - data/reproduced/cox_figure_6_4.csv:
         cache: false
+    - data/reproduced/cox_section_6_1.csv:
+        cache: false
     - data/reproduced/cox_table_6_1.csv:
+        cache: false
+    - data/reproduced/cox_table_6_1_as_written.csv:
+        cache: false
+    - data/reproduced/cox_table_6_2.csv:
         cache: false
     - figures/pmic_dtp:
         cache: false
     - reports/pmic_dtp.ipynb:
         cache: false
-  sa_linc_r:
-    cmd: python -m compendium sa_linc_r --profile full --output .
+  limd:
+    cmd: python -m compendium limd --profile full --output .
     params:
-    - full.sa_linc_r
+    - full.limd
     deps:
-    - data/published/oliwa_tables_8_6_to_8_20.csv
+    - lib/compendium/__init__.py
+    - lib/compendium/claims.py
+    - lib/compendium/experiment.py
+    - lib/compendium/runner.py
+    - lib/compendium/style.py
+    - lib/compendium/trials.py
+    - lib/evostructure/__init__.py
+    - lib/evostructure/analysis/__init__.py
+    - lib/evostructure/analysis/linkage.py
+    - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/variables.py
+    - notebooks/limd.ipynb
+    - requirements.lock
+    outs:
+    - data/claims/limd.csv:
+        cache: false
+    - data/reproduced/oliwa_limd.csv:
+        cache: false
+    - figures/limd:
+        cache: false
+    - reports/limd.ipynb:
+        cache: false
+  neighbourhoods:
+    cmd: python -m compendium neighbourhoods --profile full --output .
+    params:
+    - full.neighbourhoods
+    deps:
+    - data/published/oliwa_table_5_5.csv
+    - data/published/oliwa_table_5_9.csv
+    - data/published/oliwa_tables_5_2_to_5_4.csv
     - lib/compendium/__init__.py
     - lib/compendium/claims.py
     - lib/compendium/experiment.py
@@ -330,7 +458,52 @@ stages:
     - lib/evostructure/analysis/linkage.py
     - lib/evostructure/analysis/neighbourhoods.py
     - lib/evostructure/analysis/sensitivity.py
-    - lib/evostructure/analysis/surrogate_linkage.py
+    - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/variables.py
+    - lib/evostructure/problems/__init__.py
+    - lib/evostructure/problems/composite.py
+    - lib/evostructure/surrogates/__init__.py
+    - lib/evostructure/surrogates/perceptron.py
+    - lib/evostructure/surrogates/scaling.py
+    - lib/evostructure/surrogates/svr.py
+    - notebooks/neighbourhoods.ipynb
+    - requirements.lock
+    outs:
+    - data/claims/neighbourhoods.csv:
+        cache: false
+    - data/reproduced/oliwa_table_5_5.csv:
+        cache: false
+    - data/reproduced/oliwa_table_5_9.csv:
+        cache: false
+    - data/reproduced/oliwa_tables_5_2_to_5_4.csv:
+        cache: false
+    - figures/neighbourhoods:
+        cache: false
+    - reports/neighbourhoods.ipynb:
+        cache: false
+  sa_linc_r:
+    cmd: python -m compendium sa_linc_r --profile full --output .
+    params:
+    - full.sa_linc_r
+    deps:
+    - data/published/oliwa_tables_8_1_8_2.csv
+    - data/published/oliwa_tables_8_3_to_8_19.csv
+    - data/published/oliwa_tables_8_6_to_8_20.csv
+    - lib/compendium/__init__.py
+    - lib/compendium/claims.py
+    - lib/compendium/experiment.py
+    - lib/compendium/runner.py
+    - lib/compendium/style.py
+    - lib/compendium/trials.py
+    - lib/evostructure/__init__.py
+    - lib/evostructure/_jit.py
+    - lib/evostructure/_lanes.py
+    - lib/evostructure/analysis/__init__.py
+    - lib/evostructure/analysis/linkage.py
+    - lib/evostructure/analysis/surrogate_checks.py
     - lib/evostructure/objective/__init__.py
     - lib/evostructure/objective/checks.py
     - lib/evostructure/objective/problem.py
@@ -344,15 +517,20 @@ stages:
     - lib/evostructure/surrogates/__init__.py
     - lib/evostructure/surrogates/perceptron.py
     - lib/evostructure/surrogates/scaling.py
-    - lib/evostructure/surrogates/svr.py
     - notebooks/sa_linc_r.ipynb
     - requirements.lock
     outs:
     - data/claims/sa_linc_r.csv:
         cache: false
-    - data/reproduced/oliwa_linkage_probabilities.csv:
+    - data/reproduced/oliwa_linkage_limits.csv:
+        cache: false
+    - data/reproduced/oliwa_linkage_readings.csv:
         cache: false
     - data/reproduced/oliwa_linkage_variants.csv:
+        cache: false
+    - data/reproduced/oliwa_tables_8_1_8_2.csv:
+        cache: false
+    - data/reproduced/oliwa_tables_8_3_to_8_19.csv:
         cache: false
     - data/reproduced/oliwa_tables_8_6_to_8_20.csv:
         cache: false
@@ -365,7 +543,9 @@ stages:
     params:
     - full.sensitivity
     deps:
+    - data/published/oliwa_tables_8_21_to_8_24.csv
     - data/published/oliwa_tables_8_27_8_28.csv
+    - data/published/oliwa_tables_8_29_to_8_34.csv
     - lib/compendium/__init__.py
     - lib/compendium/claims.py
     - lib/compendium/experiment.py
@@ -395,7 +575,11 @@ stages:
         cache: false
     - data/reproduced/oliwa_sensitivity_ranks.csv:
         cache: false
+    - data/reproduced/oliwa_tables_8_21_to_8_24.csv:
+        cache: false
     - data/reproduced/oliwa_tables_8_27_8_28.csv:
+        cache: false
+    - data/reproduced/oliwa_tables_8_29_to_8_34.csv:
         cache: false
     - figures/sensitivity:
         cache: false
@@ -410,7 +594,6 @@ stages:
     - lib/compendium/__init__.py
     - lib/compendium/claims.py
     - lib/compendium/experiment.py
-    - lib/compendium/peers_real.py
     - lib/compendium/runner.py
     - lib/compendium/style.py
     - lib/compendium/trials.py
@@ -449,7 +632,6 @@ stages:
     - lib/evostructure/search/oliwa/genetic.py
     - lib/evostructure/search/oliwa/sailega.py
     - lib/evostructure/search/oliwa/screening.py
-    - lib/evostructure/search/optimize.py
     - lib/evostructure/surrogates/__init__.py
     - lib/evostructure/surrogates/scaling.py
     - lib/evostructure/surrogates/svr.py
@@ -458,6 +640,10 @@ stages:
     - requirements.lock
     outs:
     - data/claims/sailega.csv:
+        cache: false
+    - data/reproduced/oliwa_sailega_ablations.csv:
+        cache: false
+    - data/reproduced/oliwa_sailega_screening.csv:
         cache: false
     - data/reproduced/oliwa_sailega_variants.csv:
         cache: false
@@ -573,6 +759,42 @@ stages:
     - lib/compendium/__init__.py
     - lib/compendium/claims.py
     - lib/compendium/experiment.py
+    - lib/compendium/runner.py
+    - lib/compendium/style.py
+    - lib/compendium/trials.py
+    - lib/evostructure/__init__.py
+    - lib/evostructure/_jit.py
+    - lib/evostructure/analysis/__init__.py
+    - lib/evostructure/analysis/linkage.py
+    - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/variables.py
+    - lib/evostructure/problems/__init__.py
+    - lib/evostructure/problems/base_functions.py
+    - lib/evostructure/problems/ovlb.py
+    - notebooks/ovlb.ipynb
+    - requirements.lock
+    outs:
+    - data/claims/ovlb.csv:
+        cache: false
+    - data/reproduced/oliwa_ovlb_structure.csv:
+        cache: false
+    - data/reproduced/oliwa_table_7_3.csv:
+        cache: false
+    - figures/ovlb:
+        cache: false
+    - reports/ovlb.ipynb:
+        cache: false
+  ovlb_ranking:
+    cmd: python -m compendium ovlb_ranking --profile full --output .
+    params:
+    - full.ovlb_ranking
+    deps:
+    - lib/compendium/__init__.py
+    - lib/compendium/claims.py
+    - lib/compendium/experiment.py
     - lib/compendium/peers_real.py
     - lib/compendium/runner.py
     - lib/compendium/style.py
@@ -591,19 +813,27 @@ stages:
     - lib/evostructure/grammar/rules.py
     - lib/evostructure/learning/__init__.py
     - lib/evostructure/learning/discrete/__init__.py
+    - lib/evostructure/learning/discrete/batches.py
     - lib/evostructure/learning/discrete/bisection.py
     - lib/evostructure/learning/discrete/describe.py
+    - lib/evostructure/learning/discrete/guesses.py
+    - lib/evostructure/learning/discrete/judge.py
     - lib/evostructure/learning/discrete/learner.py
     - lib/evostructure/learning/discrete/pair_tests.py
     - lib/evostructure/learning/discrete/polynomial.py
+    - lib/evostructure/learning/discrete/regression.py
     - lib/evostructure/learning/discrete/strengths.py
+    - lib/evostructure/learning/discrete/survey.py
     - lib/evostructure/learning/discrete/warp.py
+    - lib/evostructure/learning/effects.py
     - lib/evostructure/learning/gauge.py
+    - lib/evostructure/learning/pairs.py
     - lib/evostructure/learning/real/__init__.py
-    - lib/evostructure/learning/real/gauge.py
     - lib/evostructure/learning/real/grouping.py
+    - lib/evostructure/learning/real/meter.py
     - lib/evostructure/learning/real/pairs.py
     - lib/evostructure/learning/real/probe.py
+    - lib/evostructure/learning/real/quadratic.py
     - lib/evostructure/learning/real/survey.py
     - lib/evostructure/learning/structure.py
     - lib/evostructure/learning/surrogate/__init__.py
@@ -626,6 +856,7 @@ stages:
     - lib/evostructure/objective/journal.py
     - lib/evostructure/objective/memory.py
     - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/programs.py
     - lib/evostructure/objective/progress.py
     - lib/evostructure/objective/replay.py
     - lib/evostructure/objective/result.py
@@ -635,6 +866,9 @@ stages:
     - lib/evostructure/objective/variables.py
     - lib/evostructure/objective/workers.py
     - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/canvas.py
+    - lib/evostructure/plots/effects.py
+    - lib/evostructure/plots/frames.py
     - lib/evostructure/plots/labels.py
     - lib/evostructure/plots/meter.py
     - lib/evostructure/plots/run.py
@@ -648,10 +882,18 @@ stages:
     - lib/evostructure/search/auto/discrete/__init__.py
     - lib/evostructure/search/auto/discrete/annealing.py
     - lib/evostructure/search/auto/discrete/auto.py
+    - lib/evostructure/search/auto/discrete/champion.py
     - lib/evostructure/search/auto/discrete/growth.py
     - lib/evostructure/search/auto/discrete/marginals.py
+    - lib/evostructure/search/auto/discrete/modelling.py
+    - lib/evostructure/search/auto/discrete/opening.py
     - lib/evostructure/search/auto/discrete/pyramid.py
+    - lib/evostructure/search/auto/discrete/sampling.py
     - lib/evostructure/search/auto/discrete/walk.py
+    - lib/evostructure/search/auto/local/__init__.py
+    - lib/evostructure/search/auto/local/proposals.py
+    - lib/evostructure/search/auto/local/region.py
+    - lib/evostructure/search/auto/local/steps.py
     - lib/evostructure/search/auto/noise.py
     - lib/evostructure/search/auto/proposals/__init__.py
     - lib/evostructure/search/auto/proposals/climbing.py
@@ -663,11 +905,14 @@ stages:
     - lib/evostructure/search/auto/real/auto.py
     - lib/evostructure/search/auto/real/block.py
     - lib/evostructure/search/auto/real/cma_es.py
+    - lib/evostructure/search/auto/real/curvature.py
     - lib/evostructure/search/auto/real/line_search.py
     - lib/evostructure/search/auto/real/lone.py
+    - lib/evostructure/search/auto/real/modelled.py
     - lib/evostructure/search/auto/real/opening.py
     - lib/evostructure/search/auto/real/portfolio.py
     - lib/evostructure/search/auto/real/quasi_newton.py
+    - lib/evostructure/search/auto/real/team.py
     - lib/evostructure/search/auto/scheduler.py
     - lib/evostructure/search/cox/__init__.py
     - lib/evostructure/search/cox/framework.py
@@ -687,22 +932,18 @@ stages:
     - lib/evostructure/surrogates/scaling.py
     - lib/evostructure/surrogates/svr.py
     - lib/evostructure/surrogates/xmeans.py
-    - notebooks/ovlb.ipynb
+    - notebooks/ovlb_ranking.ipynb
     - requirements.lock
     outs:
-    - data/claims/ovlb.csv:
-        cache: false
-    - data/reproduced/oliwa_table_7_3.csv:
-        cache: false
     - data/reproduced/ovlb_ranks.csv:
         cache: false
     - data/reproduced/ovlb_results.csv:
         cache: false
     - data/reproduced/ovlb_wilcoxon.csv:
         cache: false
-    - figures/ovlb:
+    - figures/ovlb_ranking:
         cache: false
-    - reports/ovlb.ipynb:
+    - reports/ovlb_ranking.ipynb:
         cache: false
   scorecard:
     cmd: python -m compendium scorecard --profile full --output .
@@ -722,6 +963,8 @@ stages:
     - notebooks/scorecard.ipynb
     - requirements.lock
     outs:
+    - data/conclusions.csv:
+        cache: false
     - data/scorecard.csv:
         cache: false
     - data/scorecard.md:
@@ -733,3 +976,24 @@ stages:
     metrics:
     - data/scorecard.json:
         cache: false
+plots:
+- scorecard:
+    template: scorecard
+    x: claim
+    y:
+      data/conclusions.csv: experiment
+- cox_scaling:
+    template: cox_scaling
+    x: n
+    y:
+      data/reproduced/cox_table_5_2.csv: mean_evaluations
+- cox_pmic:
+    template: cox_pmic
+    x: k
+    y:
+      data/reproduced/cox_figure_6_2.csv: mean_pmic
+- oliwa_linkage:
+    template: oliwa_linkage
+    x: generation
+    y:
+      data/reproduced/oliwa_tables_8_6_to_8_20.csv: f_measure

@@ -22,7 +22,7 @@ def test_the_examples_run_and_the_links_resolve(page, tmp_path, monkeypatch):
     text = page.read_text(encoding="utf-8")
     exec("\n".join(re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)), {})
     plt.close("all")
-    links = re.findall(r"\]\(([^)#]+)", text)
+    links = re.findall(r"\]\((?!https:)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 

@@ -132,6 +132,11 @@ def test_split_is_the_best_of_all_cuts(seed):
     assert np.array_equal(split(symmetric(values, 5)), symmetric(values > best, 5))
 
 
+def test_linc_r_perturbs_a_population_that_has_its_seed():
+    f, population = linkage_configuration(1), np.random.default_rng(0).random((20, 6))
+    assert np.array_equal(linc_r(f, population, UNIT, rng=0) > 0, f.interactions)
+
+
 @pytest.mark.parametrize("surrogate", [None, PukSVR()])
 @pytest.mark.parametrize("number", [1, 2, 7])
 def test_sa_linc_r_finds_the_published_links(number, surrogate):

@@ -11,6 +11,7 @@ from sklearn.base import clone
 from sklearn.svm import SVR
 
 from evostructure.learning.table import bases
+from evostructure.learning.table.columns import observed
 from evostructure.learning.table.expansion import Expansion, linear_terms, products
 from evostructure.surrogates import perceptron, svr
 from evostructure.surrogates.perceptron import Perceptron
@@ -87,8 +88,9 @@ def test_xmeans_keeps_to_its_limit_and_survives_duplicates():
 @pytest.mark.parametrize("family", [bases.polynomials, bases.broken_lines])
 def test_each_columns_functions_are_orthonormal(family):
     rng = np.random.default_rng(0)
-    table = np.c_[rng.normal(size=200), rng.integers(5, size=(200, 2)), np.ones(200)]
-    basis = bases.basis(table, np.array([False, False, True, False]), family)
+    table = [rng.normal(size=200), *rng.choice(5, (2, 200), p=[0.6, *[0.1] * 4]), np.ones(200)]
+    columns = [observed(x * 1.0, np.asarray, i == 2) for i, x in enumerate(table)]
+    basis = bases.basis(columns, bases.degrees(columns, table[0]), family)
     assert np.bincount(basis.column, minlength=4)[1:].tolist() == [4, 4, 0]
     for column in range(3):
         own = np.vstack([np.ones(200), basis.values[basis.column == column]])
@@ -97,7 +99,8 @@ def test_each_columns_functions_are_orthonormal(family):
 
 def test_an_expansion_is_the_least_squares_fit_of_the_true_terms():
     rng = np.random.default_rng(0)
-    basis = bases.basis(rng.random((300, 5)), np.zeros(5, bool), bases.polynomials)
+    columns = [observed(x, np.asarray, False) for x in rng.random((5, 300))]
+    basis = bases.basis(columns, [6] * 5, bases.polynomials)
     first = np.flatnonzero(basis.degree == 1).tolist()
     terms = [(), (first[0] + 2,), (first[1], first[2] + 1), (first[0], first[3], first[4])]
     design = products(basis, terms)

@@ -5,6 +5,7 @@ A check compares the effect of changing two genes together with the effects of c
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,7 +88,9 @@ def linc_r(
     population, box = _rows(population), Box(bounds)
     if population.shape[1] != box.n:
         raise ValueError(f"the population has {population.shape[1]} genes, the bounds {box.n}")
-    alleles = np.random.default_rng(rng).uniform(box.lower, box.upper, population.shape)
+    draw = partial(np.random.default_rng(rng).uniform, box.lower, box.upper, population.shape)
+    if np.allclose(alleles := draw(), population):  # it was drawn with the same seed
+        alleles = draw()
     return mean_linkage(f, population, alleles, check)
 
 

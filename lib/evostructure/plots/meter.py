@@ -76,5 +76,4 @@ def is_watched() -> bool:
 
 
 def _is_kernel() -> bool:
-    shell = sys.modules["IPython"].get_ipython() if "ipykernel" in sys.modules else None
-    return hasattr(shell, "kernel")
+    return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
