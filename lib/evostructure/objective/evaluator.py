@@ -297,8 +297,8 @@ class Evaluator:
 
     def _on_poll(self, _: bytes) -> float:
         stride = self._progress.update(self.nfev, self.sign * self.tally["best"])
-        stride = min(stride, self._bridge.room())
-        self.tally["next_poll"] = self.nfev + (1 if self._callback else stride)
+        wait = 1 if self._callback else min(stride, self._bridge.room())
+        self.tally["next_poll"] = self.nfev + wait
         if self._callback and not self.ending:
             try:
                 interrupted = self._callback(self._so_far())
