@@ -491,6 +491,146 @@ stages:
     outs:
     - benchmarks/results/blocks/ours.csv:
         cache: false
+  blocks_ablation:
+    wdir: ..
+    cmd: python -m benchmarks.blocks.ablation
+    deps:
+    - benchmarks/blocks/ablation.py
+    - benchmarks/blocks/ours.py
+    - benchmarks/blocks/problems.py
+    - benchmarks/reals/ablation.py
+    - benchmarks/reals/designs.py
+    - benchmarks/reals/least_squares.py
+    - benchmarks/reals/ours.py
+    - benchmarks/reals/peers.py
+    - benchmarks/reals/problems.py
+    - benchmarks/requirements.lock
+    - lib/compendium/__init__.py
+    - lib/compendium/trials.py
+    - lib/evostructure/__init__.py
+    - lib/evostructure/_jit.py
+    - lib/evostructure/grammar/__init__.py
+    - lib/evostructure/grammar/alphabet.py
+    - lib/evostructure/grammar/band.py
+    - lib/evostructure/grammar/bitsets.py
+    - lib/evostructure/grammar/inference.py
+    - lib/evostructure/grammar/lists.py
+    - lib/evostructure/grammar/reading.py
+    - lib/evostructure/grammar/rules.py
+    - lib/evostructure/learning/__init__.py
+    - lib/evostructure/learning/discrete/__init__.py
+    - lib/evostructure/learning/discrete/batches.py
+    - lib/evostructure/learning/discrete/bisection.py
+    - lib/evostructure/learning/discrete/describe.py
+    - lib/evostructure/learning/discrete/guesses.py
+    - lib/evostructure/learning/discrete/judge.py
+    - lib/evostructure/learning/discrete/learner.py
+    - lib/evostructure/learning/discrete/pair_tests.py
+    - lib/evostructure/learning/discrete/polynomial.py
+    - lib/evostructure/learning/discrete/regression.py
+    - lib/evostructure/learning/discrete/strengths.py
+    - lib/evostructure/learning/discrete/survey.py
+    - lib/evostructure/learning/discrete/warp.py
+    - lib/evostructure/learning/effects.py
+    - lib/evostructure/learning/gauge.py
+    - lib/evostructure/learning/pairs.py
+    - lib/evostructure/learning/real/__init__.py
+    - lib/evostructure/learning/real/grouping.py
+    - lib/evostructure/learning/real/meter.py
+    - lib/evostructure/learning/real/pairs.py
+    - lib/evostructure/learning/real/probe.py
+    - lib/evostructure/learning/real/quadratic.py
+    - lib/evostructure/learning/real/survey.py
+    - lib/evostructure/learning/structure.py
+    - lib/evostructure/learning/surrogate/__init__.py
+    - lib/evostructure/learning/surrogate/describe.py
+    - lib/evostructure/learning/surrogate/features.py
+    - lib/evostructure/learning/surrogate/likelihood.py
+    - lib/evostructure/learning/surrogate/model.py
+    - lib/evostructure/learning/surrogate/process.py
+    - lib/evostructure/learning/surrogate/warps.py
+    - lib/evostructure/objective/__init__.py
+    - lib/evostructure/objective/alignment.py
+    - lib/evostructure/objective/archive.py
+    - lib/evostructure/objective/bridge.py
+    - lib/evostructure/objective/calling.py
+    - lib/evostructure/objective/checks.py
+    - lib/evostructure/objective/constraints.py
+    - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/feasibility.py
+    - lib/evostructure/objective/identity.py
+    - lib/evostructure/objective/journal.py
+    - lib/evostructure/objective/memory.py
+    - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/programs.py
+    - lib/evostructure/objective/progress.py
+    - lib/evostructure/objective/replay.py
+    - lib/evostructure/objective/result.py
+    - lib/evostructure/objective/spaces.py
+    - lib/evostructure/objective/tables.py
+    - lib/evostructure/objective/tally.py
+    - lib/evostructure/objective/variables.py
+    - lib/evostructure/objective/workers.py
+    - lib/evostructure/plots/__init__.py
+    - lib/evostructure/plots/canvas.py
+    - lib/evostructure/plots/effects.py
+    - lib/evostructure/plots/frames.py
+    - lib/evostructure/plots/labels.py
+    - lib/evostructure/plots/meter.py
+    - lib/evostructure/plots/run.py
+    - lib/evostructure/plots/structure.py
+    - lib/evostructure/problems/__init__.py
+    - lib/evostructure/problems/base_functions.py
+    - lib/evostructure/search/__init__.py
+    - lib/evostructure/search/auto/__init__.py
+    - lib/evostructure/search/auto/auto.py
+    - lib/evostructure/search/auto/discrete/__init__.py
+    - lib/evostructure/search/auto/discrete/annealing.py
+    - lib/evostructure/search/auto/discrete/auto.py
+    - lib/evostructure/search/auto/discrete/champion.py
+    - lib/evostructure/search/auto/discrete/growth.py
+    - lib/evostructure/search/auto/discrete/marginals.py
+    - lib/evostructure/search/auto/discrete/modelling.py
+    - lib/evostructure/search/auto/discrete/opening.py
+    - lib/evostructure/search/auto/discrete/pyramid.py
+    - lib/evostructure/search/auto/discrete/sampling.py
+    - lib/evostructure/search/auto/discrete/walk.py
+    - lib/evostructure/search/auto/local/__init__.py
+    - lib/evostructure/search/auto/local/proposals.py
+    - lib/evostructure/search/auto/local/region.py
+    - lib/evostructure/search/auto/local/steps.py
+    - lib/evostructure/search/auto/noise.py
+    - lib/evostructure/search/auto/proposals/__init__.py
+    - lib/evostructure/search/auto/proposals/climbing.py
+    - lib/evostructure/search/auto/proposals/evolution.py
+    - lib/evostructure/search/auto/proposals/improvement.py
+    - lib/evostructure/search/auto/proposals/spreading.py
+    - lib/evostructure/search/auto/proposer.py
+    - lib/evostructure/search/auto/real/__init__.py
+    - lib/evostructure/search/auto/real/auto.py
+    - lib/evostructure/search/auto/real/block.py
+    - lib/evostructure/search/auto/real/cma_es.py
+    - lib/evostructure/search/auto/real/curvature.py
+    - lib/evostructure/search/auto/real/line_search.py
+    - lib/evostructure/search/auto/real/lone.py
+    - lib/evostructure/search/auto/real/modelled.py
+    - lib/evostructure/search/auto/real/opening.py
+    - lib/evostructure/search/auto/real/portfolio.py
+    - lib/evostructure/search/auto/real/quasi_newton.py
+    - lib/evostructure/search/auto/real/team.py
+    - lib/evostructure/search/auto/scheduler.py
+    - lib/evostructure/search/cox/__init__.py
+    - lib/evostructure/search/cox/framework.py
+    - lib/evostructure/search/cox/repair.py
+    - lib/evostructure/search/cox/schema_search.py
+    - lib/evostructure/search/moves/__init__.py
+    - lib/evostructure/search/moves/climbing.py
+    - lib/evostructure/search/moves/linkage_tree.py
+    - lib/evostructure/search/moves/mixing.py
+    - lib/evostructure/search/optimize.py
+    outs:
+    - benchmarks/results/blocks/ablation.csv:
+        cache: false
   blocks_report:
     wdir: ..
     cmd: python -m benchmarks.blocks.report
@@ -498,6 +638,7 @@ stages:
     - benchmarks/blocks/problems.py
     - benchmarks/blocks/report.py
     - benchmarks/requirements.lock
+    - benchmarks/results/blocks/ablation.csv
     - benchmarks/results/blocks/ours.csv
     - benchmarks/results/blocks/peers.csv
     - lib/compendium/__init__.py

@@ -14,10 +14,10 @@ METHODS = {
     "auto": style.METHODS["auto"],
     "cobyqa": ("COBYQA", style.BLUE),
     "bobyqa": ("BOBYQA", style.SKY),
-    "slsqp": ("SLSQP", style.ORANGE),
+    "slsqp": ("SLSQP", style.GREY),
     "lbfgsb": ("L-BFGS-B", style.GREEN),
     "pycma": style.METHODS["pycma"],
-    "lq_cma": ("lq-CMA-ES", style.BROWN),
+    "lq_cma": ("lq-CMA-ES", "black"),
 }
 
 
@@ -41,7 +41,7 @@ def save(table: pd.DataFrame, name: str) -> None:
 def draw(table: pd.DataFrame) -> None:
     style.apply()
     shown = table.rename(columns=lambda m: METHODS[m][0]).stack().rename("score").reset_index()
-    coco = shown.suite + ", " + shown.n.astype(str) + " variables"
+    coco = shown.suite + ", n = " + shown.n.astype(str)
     shown["panel"] = coco.where(shown.n > 0, "Moré–Wild, " + shown.suite)
     colours = dict(METHODS.values())
     looks = {"hue": "method", "palette": colours, "hue_order": list(colours), "height": 2.6}
