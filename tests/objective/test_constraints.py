@@ -127,3 +127,16 @@ def test_a_campaign_asks_only_for_feasible_plates():
 def test_a_bad_constraint_is_refused_before_any_call(rule, error, words):
     with pytest.raises(error, match=words):
         es.minimize(lambda x: 1 / 0, [(0, 1)] * 2, budget=9, constraints=rule)
+
+
+@pytest.mark.parametrize("digits", [2, 6])
+@pytest.mark.parametrize(
+    "rule", [LinearConstraint([1.1, 1.37, 1.93], 1, 1), NonlinearConstraint(np.linalg.norm, 1, 1)]
+)
+def test_a_plate_that_was_rounded_off_an_equality_has_an_answer(rule, digits, tmp_path):
+    options = {"journal": tmp_path / "plates", "constraints": rule}
+    optimizer = es.Optimizer([(0, 1)] * 3, rng=0, **options)
+    plate = optimizer.ask(6).round(digits)
+    optimizer.tell(plate, plate.x0)
+    optimizer.tell([[1, 1, 0], [0.5, 0.5, 0.5]], [-1, -1])
+    assert es.Optimizer([(0, 1)] * 3, **options).result().fun == plate.x0.min()

@@ -116,3 +116,11 @@ def test_vast_values_never_lead_to_a_point_outside_the_space():
     space = es.Space({"a": es.Real(-2, 3), "b": es.Real(0.01, 5, log=True)})
     result = es.minimize(lambda x: 1e200 * (x["a"] ** 2 + x["b"]), space, budget=30, rng=0)
     assert result.data[0].notna().all(axis=None)
+
+
+def test_a_bound_that_comes_back_rounded_is_that_bound():
+    optimizer = es.Optimizer([(0, np.pi)])
+    optimizer.tell([3.142], [1])
+    assert optimizer.result().x == [np.pi]
+    with pytest.raises(ValueError, match="not a number from"):
+        optimizer.tell([3.143], [1])

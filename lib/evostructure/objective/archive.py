@@ -61,7 +61,7 @@ class Archive:
     def feasible(self) -> np.ndarray:
         """Whether each point meets the constraints."""
         if len(unchecked := self.points[len(self._feasible) :]):
-            self._feasible = np.append(self._feasible, self.constraints.feasible(unchecked))
+            self._feasible = np.append(self._feasible, self.constraints.accepted(unchecked))
         return self._feasible
 
     def ranking(self) -> np.ndarray:
@@ -71,7 +71,7 @@ class Archive:
 
     def improving(self, points: np.ndarray, values: np.ndarray, best: float) -> np.ndarray:
         """The feasible rows of a table that beat the value `best` and all the rows before them."""
-        fitness = np.where(self.constraints.feasible(points), self.sign * values, np.nan)
+        fitness = np.where(self.constraints.accepted(points), self.sign * values, np.nan)
         records = np.fmax.accumulate(np.append(self.sign * best, fitness))[:-1]
         return np.flatnonzero(~(fitness <= records) & ~np.isnan(fitness))
 

@@ -8,7 +8,7 @@ from scipy.optimize import LinearConstraint, NonlinearConstraint
 from scipy.sparse import csr_array
 
 from evostructure.objective.spaces import Domain
-from evostructure.objective.variables import Options
+from evostructure.objective.variables import OF_SIZE, Options, Real
 
 # By how much a constraint may be missed: relative to the size of a linear one's terms, and to a
 # nonlinear one's limit if that is over 1.
@@ -28,12 +28,13 @@ class Limits(NamedTuple):
 class Constraints:
     """Requires `low <= numbers(point) @ A.T <= high`, and the `nonlinear` constraints.
 
-    Both kinds see the user's values, not coordinates. It is false if there are none.
+    Both kinds see the user's values, not coordinates. It is false if there are none. If points
+    are `rounded` before they are recorded, they may miss an equality by that much.
     """
 
-    def __init__(self, space: Domain, given: Any = None) -> None:
+    def __init__(self, space: Domain, given: Any = None, rounded: bool = False) -> None:
         given = given if isinstance(given, list | tuple) else [] if given is None else [given]
-        self.space = space
+        self.space, self._rounded = space, rounded
         self.A, self.low, self.high = np.empty((0, space.n)), np.empty(0), np.empty(0)
         self.nonlinear: list[NonlinearConstraint] = []
         self._ends: list[np.ndarray] = []
@@ -89,19 +90,47 @@ class Constraints:
         """The sum of each point's misses: 0 if it is feasible, and infinity if one is NaN."""
         total = np.abs(self.excess(points)).sum(axis=1)
         if self.nonlinear and len(points):
-            margins = self.margins(points)
-            columns, _, limits, equal = self._limits(True)
-            misses = np.where(equal, np.abs(margins), -margins) / np.maximum(1, np.abs(limits))
-            met = (misses <= np.where(equal, TOLERANCE, ROUNDING)) | (columns < len(self.A))
-            total += np.where(met, 0, misses).sum(axis=1)
+            total += self._misses(self.margins(points)).sum(axis=1)
         return np.fmin(total, np.inf)
 
     def feasible(self, points: np.ndarray) -> np.ndarray:
         return self.violation(points) == 0 if self else np.ones(len(points), bool)
 
+    def accepted(self, points: np.ndarray) -> np.ndarray:
+        """Whether each recorded point may be the answer."""
+        met = self.feasible(points)
+        if self._rounded and not met.all() and self.equalities().any():
+            met[~met] = [self._is_rounded(point) for point in points[~met]]
+        return met
+
     def allowed(self, points: np.ndarray) -> np.ndarray:
         """Whether the function may be called. A model of reals may look past a nonlinear limit."""
         return self.feasible(points) if self.space.is_discrete else ~self.excess(points).any(axis=1)
+
+    def _misses(self, margins: np.ndarray) -> np.ndarray:
+        """By how much each nonlinear limit is missed, or 0 within its tolerance."""
+        columns, _, limits, equal = self._limits(True)
+        misses = np.where(equal, np.abs(margins), -margins) / np.maximum(1, np.abs(limits))
+        met = (misses <= np.where(equal, TOLERANCE, ROUNDING)) | (columns < len(self.A))
+        return np.where(met, 0, misses)
+
+    def _is_rounded(self, point: np.ndarray) -> bool:
+        """Whether it misses only equalities, by no more than its last digits can account for."""
+        space, probes, lengths = self.space, [point], []
+        for index, variable in enumerate(space.variables):
+            if isinstance(variable, Real) and variable.low < variable.high:
+                value = variable.decode(float(point[index]))
+                step = variable.rounding(value)
+                moved = value + step if value + step <= variable.high else value - step
+                probes.append(point.copy())
+                probes[-1][index] = np.log(moved) if variable.log else moved
+                lengths.append(abs(value) / step)
+        margins, (columns, _, _, equal) = self.margins(np.array(probes)), self._limits(True)
+        effects = np.abs(margins[1:] - margins[0])
+        slack = np.minimum(effects.sum(axis=0), OF_SIZE * (lengths @ effects))
+        missed = self._misses(margins[0]) != 0
+        missed |= np.isin(columns, np.flatnonzero(self.excess(point[None])))
+        return bool((equal & (np.abs(margins[0]) <= slack))[missed].all())
 
     def _outputs(self, points: np.ndarray) -> np.ndarray:
         """The nonlinear constraints' values. The first call shows how many each has."""

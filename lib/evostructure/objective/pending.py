@@ -1,15 +1,10 @@
 """Which pending points a table of results answers, when its numbers may have been rounded."""
 
-from decimal import Decimal
-from math import gcd
-
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from evostructure.objective.spaces import Domain
-from evostructure.objective.variables import Real
-
-SINGLE = 1e-6  # the relative error of a number that was held in single precision
+from evostructure.objective.variables import OF_RANGE, Real, reach
 
 
 def still_pending(space: Domain, pending: np.ndarray, told: np.ndarray) -> np.ndarray:
@@ -22,16 +17,11 @@ def still_pending(space: Domain, pending: np.ndarray, told: np.ndarray) -> np.nd
         if isinstance(variable, Real):
             asked, given = (np.array([*map(variable.decode, x.tolist())]) for x in (asked, given))
             gaps = np.abs(asked[:, None] - given)
-            possible &= gaps <= np.array([*map(_reach, given.tolist())])
+            # A number that was rounded past its bound is read as that bound, and loses its digits.
+            ends = np.isin(given, [variable.low, variable.high]) * (variable.high - variable.low)
+            possible &= gaps <= np.maximum([*map(reach, given.tolist())], OF_RANGE * ends)
             distance += (gaps / (variable.high - variable.low or 1)) ** 2
         else:
             possible &= asked[:, None] == given
     rows, columns = linear_sum_assignment(np.where(possible, distance, space.n * len(pending) + 1))
     return np.delete(pending, rows[possible[rows, columns]], axis=0)
-
-
-def _reach(value: float) -> float:
-    """Half of the coarsest step that gives this number: 1, 2, 5 or 25 times a power of ten."""
-    _, digits, exponent = Decimal(repr(value)).normalize().as_tuple()
-    step = gcd(int("".join(map(str, digits))) or 1, 50) * 10.0 ** int(exponent)
-    return step / 2 + SINGLE * abs(value)

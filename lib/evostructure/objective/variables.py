@@ -7,6 +7,7 @@ import math
 import numbers
 from collections.abc import Iterable
 from contextlib import suppress
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
@@ -17,6 +18,8 @@ from evostructure.objective.checks import floats, whole
 MOST_OPTIONS = 256
 LARGEST_INTEGER = 2**52  # coordinates are doubles
 DIGITS = 12  # that a number keeps through any spreadsheet
+SINGLE = 1e-6  # the relative error of a number that was held in single precision
+OF_RANGE, OF_SIZE = 0.005, 0.05  # the largest shares of each that pass for rounding
 BLANKS = {"", "none", "nan", "na", "n/a", "null", "<na>"}  # what pandas reads as missing
 
 
@@ -38,7 +41,12 @@ class Real:
         self.span = tuple(self.encode([self.low, self.high]))
 
     def encode(self, values: Iterable) -> np.ndarray:
-        inside = _inside(floats(values), self.low, self.high)
+        given = floats(values)
+        for row in np.flatnonzero(np.isfinite(given) & ((given < self.low) | (given > self.high))):
+            end = min(max(value := float(given[row]), self.low), self.high)
+            if abs(value - end) <= min(self.rounding(value), OF_SIZE * abs(end)):
+                given[row] = end
+        inside = _inside(given, self.low, self.high)
         if not self.log:
             return inside
         logs = [math.log(value) for value in inside.tolist()]
@@ -49,6 +57,10 @@ class Real:
         if not self.log:
             return coordinate
         return self._given.get(coordinate) or min(max(math.exp(coordinate), self.low), self.high)
+
+    def rounding(self, value: float) -> float:
+        """How far a value may have been rounded, by its digits."""
+        return min(reach(value), OF_RANGE * (self.high - self.low))
 
     def __repr__(self) -> str:
         return f"Real({self.low}, {self.high}{', log=True' * self.log})"
@@ -117,6 +129,13 @@ Variable = Real | Integer | Options
 def plain(value: Any) -> Any:
     """A NumPy scalar as Python's own."""
     return value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
+
+
+def reach(value: float) -> float:
+    """Half of the coarsest step that gives this number: 1, 2, 5 or 25 times a power of ten."""
+    _, digits, exponent = Decimal(repr(value)).normalize().as_tuple()
+    step = math.gcd(int("".join(map(str, digits))) or 1, 50) * 10.0 ** int(exponent)
+    return step / 2 + SINGLE * abs(value)
 
 
 def _inside(values: np.ndarray, low: float, high: float) -> np.ndarray:

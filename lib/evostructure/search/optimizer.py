@@ -15,6 +15,7 @@ from evostructure.learning.surrogate.describe import describe, estimate, unexpla
 from evostructure.objective.archive import Archive, keys
 from evostructure.objective.checks import Seed, whole
 from evostructure.objective.constraints import Constraints
+from evostructure.objective.feasibility import repair
 from evostructure.objective.journal import Journal, state_of
 from evostructure.objective.pending import still_pending
 from evostructure.objective.result import Result
@@ -65,7 +66,8 @@ class Optimizer:
         check_size(self.space.n)
         self._budget = budget = None if budget is None else whole("budget", budget)
         sign = 1 if maximize else -1
-        self._archive = Archive(self.space, sign, Constraints(self.space, constraints))
+        rules = Constraints(self.space, constraints, rounded=True)
+        self._archive = Archive(self.space, sign, rules)
         self._path = None if journal is None else Path(journal).resolve()
         self._read, self._looked, self._improvements = 0, 0, list[tuple[int, float]]()
 
@@ -101,7 +103,8 @@ class Optimizer:
             taken = {*keys(points), *keys(archive.pending)}
             for row in archive.ranking() if len(points) < n else ():
                 point = archive.points[row : row + 1]
-                if len(points) < n and (key := keys(point)[0]) not in taken:
+                wanted = len(points) < n and archive.constraints.feasible(point)[0]
+                if wanted and (key := keys(point)[0]) not in taken:
                     points, taken = np.vstack([points, point]), taken | {key}
             if len(points) < n:
                 within = " and meet the constraints" if archive.constraints else ""
@@ -162,8 +165,11 @@ class Optimizer:
             count = int(bool(repeats_owed(archive, archive.added)) and self._suspects_noise())
         if not count:
             return archive.points[:0]
+        # One that was rounded off an equality is asked for on it, and will be rounded back.
         leaders = archive.points[archive.leaders()[:count]]
-        return leaders[[key not in keys(archive.pending) for key in keys(leaders)]]
+        leaders = repair(archive.constraints, leaders, self._proposer.rng)
+        rows = {key: row for row, key in enumerate(keys(leaders))}
+        return leaders[[row for key, row in rows.items() if key not in keys(archive.pending)]]
 
     def _suspects_noise(self) -> bool:
         """Whether the surrogate leaves a share of the values' spread unexplained."""

@@ -104,7 +104,7 @@ class Region:
                 self._trial, handicaps[row] = None, -error  # in a tie, the model knows better
         better = np.flatnonzero(rises + handicaps < 0)
         if len(better) and self.part.constraints:
-            better = better[self.part.constraints.feasible(self.part.whole(points[better]))]
+            better = better[self.part.constraints.accepted(self.part.whole(points[better]))]
         if len(better):
             row = better[(rises + handicaps)[better].argmin()]
             self.centre, self.cost = points[row], costs[row]
