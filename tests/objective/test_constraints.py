@@ -140,3 +140,48 @@ def test_a_plate_that_was_rounded_off_an_equality_has_an_answer(rule, digits, tm
     optimizer.tell(plate, plate.x0)
     optimizer.tell([[1, 1, 0], [0.5, 0.5, 0.5]], [-1, -1])
     assert es.Optimizer([(0, 1)] * 3, **options).result().fun == plate.x0.min()
+
+
+@pytest.mark.parametrize("size", [1e-6, 1e6])
+@pytest.mark.parametrize("low", [0, -np.inf])
+def test_a_nonlinear_constraint_holds_in_any_units(size, low):
+    circle = NonlinearConstraint(lambda x: x @ x - size**2, low, 0)
+    result, _ = run(lambda x: -x.sum() / size, [(0, 3 * size)] * 2, budget=60, constraints=circle)
+    assert result.fun == pytest.approx(-(2**0.5), abs=1e-6)
+
+
+def test_two_inequalities_can_make_an_equality():
+    rule = LinearConstraint([[1, 1, 1, 1], [-2, -2, -2, -2]], ub=[1, -2])
+    result, _ = run(lambda x: ((x - RECIPE) ** 2).sum(), [(0, 1)] * 4, budget=60, constraints=rule)
+    assert result.x == pytest.approx(NEAREST, abs=1e-5)
+
+
+def test_an_equality_may_follow_from_the_others():
+    rule = NonlinearConstraint(lambda x: [x @ x, 2 * x @ x], [1, 2], [1, 2])
+    result, _ = run(np.sum, [(-2, 2)] * 4, budget=80, constraints=rule)
+    assert result.fun == pytest.approx(-2, abs=1e-6)
+
+
+def test_keep_feasible_holds_at_every_call():
+    ball = NonlinearConstraint(lambda x: x @ x, 0, 1, keep_feasible=True)
+    result, calls = run(np.sum, [(-2, 2)] * 4, budget=300, constraints=ball)
+    assert np.square(calls).sum(axis=1).max() <= 1 + 1e-12
+    assert result.fun == pytest.approx(-2, abs=1e-6)
+
+
+def test_a_journal_is_checked_within_tighter_constraints(tmp_path):
+    run(np.sum, [(0, 1)] * 4, budget=30, journal=tmp_path / "run")
+    calls, rule = [], LinearConstraint(np.ones(4), ub=1)
+    f = lambda x: calls.append(x) or x.sum()  # noqa: E731
+    es.minimize(f, [(0, 1)] * 4, budget=40, journal=tmp_path / "run", constraints=rule)
+    assert np.sum(calls, axis=1).max() <= 1 + 1e-11
+
+
+def test_a_start_off_the_constraints_is_refused_with_one_that_is_on_them():
+    with pytest.raises(ValueError, match=r"misses by 0.5.*\[0.25, 0.25, 0.25, 0.25\]"):
+        run(np.sum, [(0, 1)] * 4, budget=9, constraints=SHARES, x0=[0.125] * 4)
+
+
+def test_a_time_limit_is_not_blamed_on_the_constraints():
+    result, _ = run(np.sum, [(0, 1)] * 4, budget=9, constraints=SHARES, time_limit=1e-9)
+    assert result.message == "Reached the time limit."

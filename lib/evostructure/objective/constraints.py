@@ -1,6 +1,7 @@
 """SciPy's constraints, as tests of points. They are cheap, so they cost no budget."""
 
 import numbers
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,9 +12,11 @@ from evostructure.objective.spaces import Domain
 from evostructure.objective.variables import OF_SIZE, Options, Real
 
 # By how much a constraint may be missed: relative to the size of a linear one's terms, and to a
-# nonlinear one's limit if that is over 1.
+# nonlinear one's unit.
 ROUNDING = 1e-12
 TOLERANCE = 1e-9  # for a nonlinear equality
+GLANCES = 16  # random points, which show the usual size of a nonlinear constraint
+PARALLEL = 14  # decimals, to which two linear constraints agree if they are one
 
 
 class Limits(NamedTuple):
@@ -53,8 +56,10 @@ class Constraints:
                     "constraints must be SciPy's LinearConstraint or NonlinearConstraint, or a "
                     f"list of them, not {constraint!r:.80}"
                 )
+        self._join_parallel()
         weighed = np.flatnonzero(self.A.any(axis=0)).tolist()
         self.logs = [i for i in weighed if space.variables[i].log]
+        self.strict = space.is_discrete or any(np.any(c.keep_feasible) for c in self.nonlinear)
         self.options = {i: self._numbers_of(i) for i in weighed if not space.ordered[i]}
 
     def __bool__(self) -> bool:
@@ -104,15 +109,25 @@ class Constraints:
         return met
 
     def allowed(self, points: np.ndarray) -> np.ndarray:
-        """Whether the function may be called. A model of reals may look past a nonlinear limit."""
-        return self.feasible(points) if self.space.is_discrete else ~self.excess(points).any(axis=1)
+        """Whether the function may be called. Unless `strict`, a nonlinear limit may be passed."""
+        return self.feasible(points) if self.strict else ~self.excess(points).any(axis=1)
 
     def _misses(self, margins: np.ndarray) -> np.ndarray:
         """By how much each nonlinear limit is missed, or 0 within its tolerance."""
-        columns, _, limits, equal = self._limits(True)
-        misses = np.where(equal, np.abs(margins), -margins) / np.maximum(1, np.abs(limits))
+        columns, _, _, equal = self._limits(True)
+        misses = np.where(equal, np.abs(margins), -margins) / self._units
         met = (misses <= np.where(equal, TOLERANCE, ROUNDING)) | (columns < len(self.A))
         return np.where(met, 0, misses)
+
+    @cached_property
+    def _units(self) -> np.ndarray:
+        """Each limit's size or 1, but less for tiny values, and more for an equality of vast ones."""
+        with np.errstate(all="ignore"):
+            sizes = np.abs(self.margins(self.space.sample(GLANCES, np.random.default_rng(0))))
+        usable = np.ma.masked_where(~np.isfinite(sizes) | (sizes == 0), sizes)
+        usual, (_, _, limits, equal) = np.ma.median(usable, axis=0).filled(1), self._limits(True)
+        units = np.maximum(np.minimum(usual, 1), equal * usual * ROUNDING / TOLERANCE)
+        return np.maximum(units, np.abs(limits))
 
     def _is_rounded(self, point: np.ndarray) -> bool:
         """Whether it misses only equalities, by no more than its last digits can account for."""
@@ -172,6 +187,24 @@ class Constraints:
             np.append(self.low, constraint.lb),
             np.append(self.high, constraint.ub),
         )
+
+    def _join_parallel(self) -> None:
+        """Limits on multiples of one sum become one row, so that two inequalities can be equal."""
+        A, low, high, first = self.A, self.low, self.high, dict[bytes, int]()
+        leads = A[np.arange(len(A)), (A != 0).argmax(axis=1)]
+        kept = np.ones(len(A), bool)
+        for row in np.flatnonzero(leads).tolist():
+            shape = A[row] / np.copysign(np.abs(A[row]).max(), leads[row])
+            twin = first.setdefault((shape.round(PARALLEL) + 0.0).tobytes(), row)
+            least, most = np.sort(np.array([low[row], high[row]]) * (leads[twin] / leads[row]))
+            least, most = max(least, low[twin]), min(most, high[twin])
+            if (
+                twin != row
+                and least <= most
+                and np.allclose(A[row] * (leads[twin] / leads[row]), A[twin], 10.0**-PARALLEL, 0)
+            ):
+                low[twin], high[twin], kept[row] = least, most, False
+        self.A, self.low, self.high = A[kept], low[kept], high[kept]
 
     def _numbers_of(self, index: int) -> np.ndarray:
         options = self.space.variables[index]

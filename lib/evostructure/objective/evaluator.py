@@ -24,7 +24,8 @@ from evostructure.objective.workers import Workers
 
 RUN_OPTIONS = ("args", "time_limit", "journal", "callback", "progress", "vectorized", "workers")
 MOST_IDLE = 10_000  # points in a row that need no call, before a run gives up
-INTERRUPTED = "Stopped by the callback"
+INTERRUPTED, TIMED_OUT = "Stopped by the callback", "Reached the time limit"
+EXHAUSTED = "Found no more points to try"
 ROUNDS, LARGEST_BATCH = 16, 64  # a vectorized objective gets its budget in at least so many batches
 
 
@@ -107,7 +108,9 @@ class Evaluator:
             if pool:
                 pool.seeds = ([*self._entropy, call] for call in count())
             if self._replay:
-                self._enter(*self._replay.start(name, self._caller, self.budget, earlier))
+                self._enter(
+                    *self._replay.start(name, self._caller, self.budget, earlier, self.constraints)
+                )
                 if self._replay.paid > replay or not self._replay.same_seed:
                     self._absorb()
             elif data is not None:
@@ -197,7 +200,7 @@ class Evaluator:
         if not free:
             return self._paid(points)
         if self._idle > MOST_IDLE:
-            self.stop("Found no more points to try")
+            self.stop(EXHAUSTED)
             raise Stop
         values, paid = np.empty(len(points)), np.delete(np.arange(len(points)), list(free))
         values[list(free)], values[paid] = list(free.values()), self._paid(points[paid])
@@ -277,7 +280,7 @@ class Evaluator:
 
     def _may_start(self) -> bool:
         if monotonic() > self._deadline:
-            self.stop("Reached the time limit")
+            self.stop(TIMED_OUT)
         return not self.ending
 
     def _count(self, point: np.ndarray, value: float) -> None:
@@ -315,7 +318,7 @@ class Evaluator:
 
     def _verdict(self) -> tuple[bool, str]:
         if not self._best:
-            if self.ending and not self.nfev and not self.constraints:
+            if self.ending and not self.nfev and (self.ending == TIMED_OUT or not self.constraints):
                 return False, f"{self.ending}."
             if self.constraints and not self.archive.feasible.any():
                 return False, "Found no point that meets the constraints."
@@ -326,7 +329,7 @@ class Evaluator:
                 return True, "Reached the target."
         if self.ending == INTERRUPTED:
             return False, f"{INTERRUPTED}."
-        reason = self.ending or "The search converged"
+        reason = self.ending or (EXHAUSTED if self.constraints else "The search converged")
         if self.nfev == self.budget:
             reason = "Spent the budget"
         elif self.archive.added >= self.space.count:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from evostructure.objective.archive import Archive
-from evostructure.objective.journal import Journal, Rows
+from evostructure.objective.journal import Journal
 
 CHECKS = 3  # the most calls that test the objective
 FALSE_ALARM = 5e-4  # the chance that a point's noise is taken for a change
@@ -13,7 +13,11 @@ ROUNDING = 1e-12  # the relative difference that another machine may make
 
 
 def check_objective(
-    call: Callable[[np.ndarray], float], journal: Journal, rows: Rows, calls: int
+    call: Callable[[np.ndarray], float],
+    journal: Journal,
+    points: np.ndarray,
+    values: np.ndarray,
+    calls: int,
 ) -> bool:
     """Refuse an objective that no longer gives the recorded values. Return whether it is exact.
 
@@ -21,7 +25,7 @@ def check_objective(
     one point, from the journal's repeats and from new ones, so a change far below it goes unseen.
     """
     record = Archive(journal.space)
-    record.add(rows.points[~rows.given], rows.values[~rows.given])
+    record.add(points, values)
     if not len(record):
         return True
     points, distinct, calls = record.points, record.distinct(), min(calls, CHECKS)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import null_space
+from scipy.linalg import null_space, qr
 from scipy.optimize import minimize, nnls
 
 from evostructure.objective.constraints import Constraints
@@ -108,8 +108,18 @@ class Slice:
             by = scales[rows, None]
             return _condition(kind, value, slope)
 
-        kinds = {"eq": moving & equal, "ineq": moving & ~equal}
+        equalities = moving & equal
+        equalities[equalities] = _independent(first[equalities] @ axes / scales[equalities, None])
+        kinds = {"eq": equalities, "ineq": moving & ~equal}
         return [condition(kind, rows) for kind, rows in kinds.items() if rows.any()]
+
+
+def _independent(rows: np.ndarray) -> np.ndarray:
+    """Which unit rows span them all. SLSQP fails on an equality that follows from the others."""
+    if len(rows) < 2:
+        return np.ones(len(rows), bool)
+    triangle, order = qr(rows.T, mode="r", pivoting=True)
+    return np.isin(np.arange(len(rows)), order[: (np.abs(triangle.diagonal()) > FLAT).sum()])
 
 
 def _restored(z: np.ndarray, conditions: list[dict]) -> np.ndarray:

@@ -10,6 +10,7 @@ import numpy as np
 from evostructure.objective.archive import keys
 from evostructure.objective.calling import Arrivals, Caller
 from evostructure.objective.checks import Seed
+from evostructure.objective.constraints import Constraints
 from evostructure.objective.identity import check_objective
 from evostructure.objective.journal import Journal, Rows, state_of
 from evostructure.objective.spaces import Domain
@@ -39,13 +40,20 @@ class Replay:
         self._over = self._diverged = False
 
     def start(
-        self, name: str, call: Caller, budget: int, data: tuple[np.ndarray, np.ndarray]
+        self,
+        name: str,
+        call: Caller,
+        budget: int,
+        data: tuple[np.ndarray, np.ndarray],
+        constraints: Constraints,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Check the objective, and only then write to the file. Return all the earlier data."""
+        rows = constraints.allowed(self._points)  # they may be tighter than they were
         self._exact = check_objective(
             lambda point: next(call(point[None], lambda: True))[0],
             self._journal,
-            self._rows,
+            self._points[rows],
+            self._values[rows],
             budget,
         )
         self._journal.prepare(name, self._seed)

@@ -12,6 +12,7 @@ from evostructure.objective.calling import space_of
 from evostructure.objective.checks import Seed, check_options, lookup
 from evostructure.objective.constraints import Constraints
 from evostructure.objective.evaluator import RUN_OPTIONS, Evaluator, Stop
+from evostructure.objective.feasibility import repair
 from evostructure.objective.result import Result
 
 # A method is `search(evaluator, *, its options)`, and may return more fields for the result.
@@ -124,5 +125,8 @@ def _start(constraints: Constraints, x0: Any) -> np.ndarray:
     if len(start) != 1:
         raise ValueError(f"x0 must be one point, not {len(start)}")
     if not constraints.allowed(start)[0]:
-        raise ValueError("x0 does not meet the constraints")
+        miss = constraints.violation(start)[0]
+        near = map(constraints.space.decode, repair(constraints, start, np.random.default_rng(0)))
+        hint = "".join(f". A near point that does is {np.array(x).tolist()!r:.500}" for x in near)
+        raise ValueError(f"x0 does not meet the constraints: it misses by {miss:.3g}{hint}")
     return start

@@ -48,7 +48,8 @@ class Region:
         axes: np.ndarray | None = None,
         feasible: bool = False,
     ) -> None:
-        self.part, self.gauge, self.rng, self._feasible = part, gauge, rng, feasible
+        self.part, self.gauge, self.rng = part, gauge, rng
+        self._feasible = feasible or part.constraints.strict
         self.centre, self.cost = centre, cost
         self.axes = RADIUS * part.axes() if axes is None else axes
         self._inverse = np.linalg.pinv(self.axes / part.width[:, None], 1e-15) / part.width
