@@ -185,3 +185,19 @@ def test_a_start_off_the_constraints_is_refused_with_one_that_is_on_them():
 def test_a_time_limit_is_not_blamed_on_the_constraints():
     result, _ = run(np.sum, [(0, 1)] * 4, budget=9, constraints=SHARES, time_limit=1e-9)
     assert result.message == "Reached the time limit."
+
+
+def test_wide_integers_can_share_a_total():
+    space = es.Space({name: es.Integer(0, 10**6) for name in "abcd"})
+    f = lambda p: ((np.array([*p.values()]) / 10**6 - RECIPE) ** 2).sum()  # noqa: E731
+    result, calls = run(f, space, budget=40, constraints=LinearConstraint([1] * 4, 10**6, 10**6))
+    assert [sum(p.values()) for p in calls] == [10**6] * 40
+    assert np.array([*result.x.values()]) / 10**6 == pytest.approx(NEAREST, abs=0.05)
+
+
+def test_assignments_are_sampled():
+    a = np.vstack([np.kron(np.eye(8), np.ones(8)), np.kron(np.ones(8), np.eye(8))])
+    rule = Constraints(es.Bits(64), LinearConstraint(a, 1, 1))
+    points = sample(rule, 20, np.random.default_rng(0))
+    assert len(np.unique(points, axis=0)) == 20
+    assert (points @ a.T == 1).all()

@@ -61,6 +61,10 @@ class Constraints:
         self.logs = [i for i in weighed if space.variables[i].log]
         self.strict = space.is_discrete or any(np.any(c.keep_feasible) for c in self.nonlinear)
         self.options = {i: self._numbers_of(i) for i in weighed if not space.ordered[i]}
+        self._listed = np.array(list(self.options), int)
+        self.table = np.zeros((space.n, space.sizes[self._listed].max(initial=1)))  # of `options`
+        for index, options in self.options.items():
+            self.table[index, : len(options)] = options
 
     def __bool__(self) -> bool:
         return bool(len(self.A) or self.nonlinear)
@@ -69,8 +73,9 @@ class Constraints:
         """The points, with the user's numbers for the variables of the linear constraints."""
         values = points.astype(float)
         values[:, self.logs] = np.exp(values[:, self.logs])
-        for index, options in self.options.items():
-            values[:, index] = options[points[:, index].astype(int)]
+        if self.options:
+            listed = self._listed
+            values[:, listed] = self.table[listed, points[:, listed].astype(int)]
         return values
 
     def excess(self, points: np.ndarray, slack: float = ROUNDING) -> np.ndarray:
@@ -121,7 +126,7 @@ class Constraints:
 
     @cached_property
     def _units(self) -> np.ndarray:
-        """Each limit's size or 1, but less for tiny values, and more for an equality of vast ones."""
+        """Each limit's size or 1: less for tiny values, and more for an equality of vast ones."""
         with np.errstate(all="ignore"):
             sizes = np.abs(self.margins(self.space.sample(GLANCES, np.random.default_rng(0))))
         usable = np.ma.masked_where(~np.isfinite(sizes) | (sizes == 0), sizes)
