@@ -127,3 +127,77 @@ def test_a_campaign_asks_only_for_feasible_plates():
 def test_a_bad_constraint_is_refused_before_any_call(rule, error, words):
     with pytest.raises(error, match=words):
         es.minimize(lambda x: 1 / 0, [(0, 1)] * 2, budget=9, constraints=rule)
+
+
+@pytest.mark.parametrize("digits", [2, 6])
+@pytest.mark.parametrize(
+    "rule", [LinearConstraint([1.1, 1.37, 1.93], 1, 1), NonlinearConstraint(np.linalg.norm, 1, 1)]
+)
+def test_a_plate_that_was_rounded_off_an_equality_has_an_answer(rule, digits, tmp_path):
+    options = {"journal": tmp_path / "plates", "constraints": rule}
+    optimizer = es.Optimizer([(0, 1)] * 3, rng=0, **options)
+    plate = optimizer.ask(6).round(digits)
+    optimizer.tell(plate, plate.x0)
+    optimizer.tell([[1, 1, 0], [0.5, 0.5, 0.5]], [-1, -1])
+    assert es.Optimizer([(0, 1)] * 3, **options).result().fun == plate.x0.min()
+
+
+@pytest.mark.parametrize("size", [1e-6, 1e6])
+@pytest.mark.parametrize("low", [0, -np.inf])
+def test_a_nonlinear_constraint_holds_in_any_units(size, low):
+    circle = NonlinearConstraint(lambda x: x @ x - size**2, low, 0)
+    result, _ = run(lambda x: -x.sum() / size, [(0, 3 * size)] * 2, budget=60, constraints=circle)
+    assert result.fun == pytest.approx(-(2**0.5), abs=1e-6)
+
+
+def test_two_inequalities_can_make_an_equality():
+    rule = LinearConstraint([[1, 1, 1, 1], [-2, -2, -2, -2]], ub=[1, -2])
+    result, _ = run(lambda x: ((x - RECIPE) ** 2).sum(), [(0, 1)] * 4, budget=60, constraints=rule)
+    assert result.x == pytest.approx(NEAREST, abs=1e-5)
+
+
+def test_an_equality_may_follow_from_the_others():
+    rule = NonlinearConstraint(lambda x: [x @ x, 2 * x @ x], [1, 2], [1, 2])
+    result, _ = run(np.sum, [(-2, 2)] * 4, budget=80, constraints=rule)
+    assert result.fun == pytest.approx(-2, abs=1e-6)
+
+
+def test_keep_feasible_holds_at_every_call():
+    ball = NonlinearConstraint(lambda x: x @ x, 0, 1, keep_feasible=True)
+    result, calls = run(np.sum, [(-2, 2)] * 4, budget=300, constraints=ball)
+    assert np.square(calls).sum(axis=1).max() <= 1 + 1e-12
+    assert result.fun == pytest.approx(-2, abs=1e-6)
+
+
+def test_a_journal_is_checked_within_tighter_constraints(tmp_path):
+    run(np.sum, [(0, 1)] * 4, budget=30, journal=tmp_path / "run")
+    calls, rule = [], LinearConstraint(np.ones(4), ub=1)
+    f = lambda x: calls.append(x) or x.sum()  # noqa: E731
+    es.minimize(f, [(0, 1)] * 4, budget=40, journal=tmp_path / "run", constraints=rule)
+    assert np.sum(calls, axis=1).max() <= 1 + 1e-11
+
+
+def test_a_start_off_the_constraints_is_refused_with_one_that_is_on_them():
+    with pytest.raises(ValueError, match=r"misses by 0.5.*\[0.25, 0.25, 0.25, 0.25\]"):
+        run(np.sum, [(0, 1)] * 4, budget=9, constraints=SHARES, x0=[0.125] * 4)
+
+
+def test_a_time_limit_is_not_blamed_on_the_constraints():
+    result, _ = run(np.sum, [(0, 1)] * 4, budget=9, constraints=SHARES, time_limit=1e-9)
+    assert result.message == "Reached the time limit."
+
+
+def test_wide_integers_can_share_a_total():
+    space = es.Space({name: es.Integer(0, 10**6) for name in "abcd"})
+    f = lambda p: ((np.array([*p.values()]) / 10**6 - RECIPE) ** 2).sum()  # noqa: E731
+    result, calls = run(f, space, budget=40, constraints=LinearConstraint([1] * 4, 10**6, 10**6))
+    assert [sum(p.values()) for p in calls] == [10**6] * 40
+    assert np.array([*result.x.values()]) / 10**6 == pytest.approx(NEAREST, abs=0.05)
+
+
+def test_assignments_are_sampled():
+    a = np.vstack([np.kron(np.eye(8), np.ones(8)), np.kron(np.ones(8), np.eye(8))])
+    rule = Constraints(es.Bits(64), LinearConstraint(a, 1, 1))
+    points = sample(rule, 20, np.random.default_rng(0))
+    assert len(np.unique(points, axis=0)) == 20
+    assert (points @ a.T == 1).all()

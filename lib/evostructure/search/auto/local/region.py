@@ -48,7 +48,8 @@ class Region:
         axes: np.ndarray | None = None,
         feasible: bool = False,
     ) -> None:
-        self.part, self.gauge, self.rng, self._feasible = part, gauge, rng, feasible
+        self.part, self.gauge, self.rng = part, gauge, rng
+        self._feasible = feasible or part.constraints.strict
         self.centre, self.cost = centre, cost
         self.axes = RADIUS * part.axes() if axes is None else axes
         self._inverse = np.linalg.pinv(self.axes / part.width[:, None], 1e-15) / part.width
@@ -104,7 +105,7 @@ class Region:
                 self._trial, handicaps[row] = None, -error  # in a tie, the model knows better
         better = np.flatnonzero(rises + handicaps < 0)
         if len(better) and self.part.constraints:
-            better = better[self.part.constraints.feasible(self.part.whole(points[better]))]
+            better = better[self.part.constraints.accepted(self.part.whole(points[better]))]
         if len(better):
             row = better[(rises + handicaps)[better].argmin()]
             self.centre, self.cost = points[row], costs[row]
