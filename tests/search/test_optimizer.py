@@ -1,8 +1,10 @@
 import io
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import LinearConstraint
 
 import evostructure as es
 
@@ -124,3 +126,13 @@ def test_a_bound_that_comes_back_rounded_is_that_bound():
     assert optimizer.result().x == [np.pi]
     with pytest.raises(ValueError, match="not a number from"):
         optimizer.tell([3.143], [1])
+
+
+def test_a_reopened_campaign_keeps_its_goal(tmp_path):
+    reopen = partial(es.Optimizer, [(0, 9)], journal=tmp_path / "campaign.sqlite")
+    reopen(maximize=True, constraints=LinearConstraint([1], ub=5)).tell([[1], [4], [8]], [1, 4, 8])
+    with pytest.raises(ValueError, match="has constraints"):
+        reopen()
+    assert reopen(constraints=LinearConstraint([1], ub=5)).result().fun == 4
+    assert reopen(constraints=[]).result().fun == reopen().result().fun == 8
+    assert reopen(maximize=False).result().fun == reopen().result().fun == 1

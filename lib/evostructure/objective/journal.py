@@ -5,6 +5,7 @@
 - `evaluations(id, point, value, given)` has a row for each value, in order of arrival. NaN is NULL.
   `given` is 1 for a row of `data`, which cost no budget.
 - `pending(point)` has a row for each point that was asked for and not yet told.
+- `goal(maximize, constrained)` has at most one row, for the latest `Optimizer`. None is all 0.
 
 A point is one byte a variable if all are lists of options, and otherwise one little-endian float64
 a variable. Each holds a number's value, or an option's place in its list.
@@ -40,6 +41,7 @@ FORMATS = [
     [
         "ALTER TABLE evaluations ADD COLUMN given INTEGER NOT NULL DEFAULT 0",
         "CREATE TABLE pending (point BLOB NOT NULL)",
+        "CREATE TABLE goal (maximize INTEGER NOT NULL, constrained INTEGER NOT NULL)",
     ],
 ]
 FLUSH = 0.05  # seconds of work, from which a commit waits for the disk and survives a power cut
@@ -51,6 +53,11 @@ class Rows(NamedTuple):
     points: np.ndarray
     values: np.ndarray
     given: np.ndarray
+
+
+class Goal(NamedTuple):
+    maximize: bool = False
+    constrained: bool = False
 
 
 class Journal:
@@ -155,6 +162,20 @@ class Journal:
         with self.transaction() as database:
             database.execute("DELETE FROM pending")
             database.executemany("INSERT INTO pending VALUES (?)", zip(self._keys(points)))
+
+    @property
+    def goal(self) -> Goal:
+        with explained(self.path):
+            stored = self.run and _version(self._database) > 1
+            row = self._database.execute("SELECT * FROM goal").fetchone() if stored else None
+        return Goal(*map(bool, row or ()))
+
+    @goal.setter
+    def goal(self, goal: Goal) -> None:
+        if goal != self.goal:
+            with self.transaction() as database:
+                database.execute("DELETE FROM goal")
+                database.execute("INSERT INTO goal VALUES (?, ?)", goal)
 
     def _check_space(self) -> None:
         if not self.run:

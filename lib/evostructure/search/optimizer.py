@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from evostructure.objective.archive import Archive, keys
 from evostructure.objective.checks import Seed, whole
 from evostructure.objective.constraints import Constraints
 from evostructure.objective.feasibility import repair
-from evostructure.objective.journal import Journal, state_of
+from evostructure.objective.journal import Goal, Journal, state_of
 from evostructure.objective.pending import still_pending
 from evostructure.objective.result import Result
 from evostructure.objective.spaces import as_space
@@ -38,7 +38,7 @@ class Optimizer:
     Parameters
     ----------
     space, rng, constraints : as for `maximize`.
-    maximize : whether larger values are better.
+    maximize : whether larger values are better. By default, as in the journal, or else False.
     budget : the number of experiments that you plan in all. It guides the search, and is no limit.
     journal : an SQLite file that holds all that was told and all that is pending. Any number of
         optimisers may share it, now or after a restart.
@@ -54,29 +54,36 @@ class Optimizer:
     def __init__(
         self,
         space: Any,
-        maximize: bool = False,
+        maximize: bool | None = None,
         budget: int | None = None,
         rng: Seed = None,
         journal: str | os.PathLike | None = None,
         constraints: Any = None,
     ) -> None:
-        if not isinstance(maximize, bool | np.bool_):
+        if not isinstance(maximize, bool | np.bool_ | None):
             raise TypeError(f"maximize must be True or False, not {maximize!r}")
         self.space = as_space(space)
         check_size(self.space.n)
         self._budget = budget = None if budget is None else whole("budget", budget)
-        sign = 1 if maximize else -1
         rules = Constraints(self.space, constraints, rounded=True)
-        self._archive = Archive(self.space, sign, rules)
         self._path = None if journal is None else Path(journal).resolve()
         self._read, self._looked, self._improvements = 0, 0, list[tuple[int, float]]()
 
         source = np.random.default_rng(rng)
-        if self._path:
-            with closing(Journal(self._path, self.space)) as file:
+        with closing(Journal(self._path, self.space)) if self._path else nullcontext() as file:
+            before = file.goal if file else Goal()
+            if before.constrained and constraints is None:
+                raise ValueError(
+                    f"the campaign in {self._path} has constraints, which a file cannot hold: "
+                    "give them again, or give constraints=[] to drop them"
+                )
+            goal = Goal(before.maximize if maximize is None else bool(maximize), bool(rules))
+            self._archive = Archive(self.space, 1 if goal.maximize else -1, rules)
+            if file:
                 source = file.generator() if rng is None and file.run else source
                 self._catch_up(file)
                 file.prepare("told", state_of(source))
+                file.goal = goal
         known = self._archive.added + len(self._archive.pending)
         entropy = source.integers(2**63, size=2).tolist() + [known] * bool(known)
         self._proposer = Proposer(self._archive, budget, np.random.default_rng(entropy))

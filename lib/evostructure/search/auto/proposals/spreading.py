@@ -8,6 +8,7 @@ from evostructure.objective.feasibility import sample
 from evostructure.objective.spaces import Domain
 
 SPARE = 64  # random candidates, beyond two for each point that is wanted
+MOST_REPAIRED = 2**16  # spare candidates times squared variables, under nonlinear constraints
 MOST_LISTED = 2**16  # points
 MOST_PAIRS = 2**24  # of coordinates that are compared; past it, random points are even enough
 
@@ -15,7 +16,8 @@ MOST_PAIRS = 2**24  # of coordinates that are compared; past it, random points a
 def spread(archive: Archive, count: int, rng: np.random.Generator) -> np.ndarray:
     """Up to `count` new points, each the least like all before it among some random ones."""
     space = archive.space
-    candidates = sample(archive.constraints, 2 * count + SPARE, rng)
+    spare = min(SPARE, MOST_REPAIRED // space.n**2) if archive.constraints.nonlinear else SPARE
+    candidates = sample(archive.constraints, 2 * count + spare, rng)
     candidates = candidates[archive.is_new(candidates)]
     recorded = archive.points[evenly(np.arange(len(archive)), 4 * SPARE)]
     known = np.vstack([recorded, archive.pending])
