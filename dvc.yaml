@@ -259,10 +259,12 @@ stages:
     - lib/evostructure/objective/checks.py
     - lib/evostructure/objective/constraints.py
     - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/feasibility.py
     - lib/evostructure/objective/identity.py
     - lib/evostructure/objective/journal.py
     - lib/evostructure/objective/memory.py
     - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/programs.py
     - lib/evostructure/objective/progress.py
     - lib/evostructure/objective/replay.py
     - lib/evostructure/objective/result.py
@@ -692,10 +694,12 @@ stages:
     - lib/evostructure/objective/checks.py
     - lib/evostructure/objective/constraints.py
     - lib/evostructure/objective/evaluator.py
+    - lib/evostructure/objective/feasibility.py
     - lib/evostructure/objective/identity.py
     - lib/evostructure/objective/journal.py
     - lib/evostructure/objective/memory.py
     - lib/evostructure/objective/problem.py
+    - lib/evostructure/objective/programs.py
     - lib/evostructure/objective/progress.py
     - lib/evostructure/objective/replay.py
     - lib/evostructure/objective/result.py

@@ -10,7 +10,7 @@ from benchmarks.scarce.task import save
 from compendium.trials import run_trials
 
 # Runs a screen, and evaluations a run.
-SIZES = {"random": (30, 200), "evolution": (30, 200), "tpe": (4, 200), "optuna_gp": (1, 50)}
+SIZES = {"random": (30, 200), "evolution": (30, 200), "tpe": (4, 200), "optuna_gp": (4, 50)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -8,7 +8,7 @@ from benchmarks.tuning.problems import PROBLEMS, task
 from compendium.trials import run_trials
 
 # Runs a problem, and evaluations a run.
-SIZES = {"random": (8, 100), "evolution": (8, 100), "tpe": (8, 100), "optuna_gp": (2, 50)}
+SIZES = {"random": (8, 100), "evolution": (8, 100), "tpe": (8, 100), "optuna_gp": (8, 50)}
 
 
 def trial(rng: np.random.Generator, method: str, problem: str, seed: int, budget: int) -> list:
