@@ -168,3 +168,10 @@ def test_a_function_of_a_few_levels_keeps_its_smallest_links():
 def test_an_unknown_option_is_refused(option):
     with pytest.raises(TypeError, match=f"unknown option '{option}' for analyze"):
         es.analyze(chain, BOX, budget=9, **{option: 1})
+
+
+@pytest.mark.parametrize("budget", [60, 1000])
+@pytest.mark.parametrize("seed", range(3))
+def test_rounding_to_a_few_dozen_levels_makes_no_false_links(budget, seed):
+    f = lambda x: round(6 * x[0] * x[1] + 3 * np.sin(3 * x[2]) + 5 * x[3] ** 2 + 2 * x[4])  # noqa: E731
+    assert pairs(es.analyze(f, [(0, 2)] * 6, budget=budget, rng=seed)) == [[0, 1]]

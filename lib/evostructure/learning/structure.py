@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 SHOWN = 12  # groups, names in a group, or panels, in a display
 MOST_DRAWN = 2000  # variables in the map, which is then finer than its pixels
 MOST_VARIABLES = 10_000  # the interaction matrix then takes 800 MB
+COARSEST = 10  # steps that values must span for an analysis to take them as rounded
 
 
 class Structure:

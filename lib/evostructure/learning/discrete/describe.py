@@ -12,14 +12,13 @@ from evostructure.learning.discrete.regression import MOST_POINTS, MOST_SIGNS, R
 from evostructure.learning.discrete.strengths import strengths
 from evostructure.learning.discrete.survey import Survey
 from evostructure.learning.gauge import HUGE, Gauge
-from evostructure.learning.structure import Structure
+from evostructure.learning.structure import COARSEST, Structure
 from evostructure.objective.evaluator import Evaluator, Stop
 from evostructure.objective.spaces import Domain
 
 ENOUGH = 100  # confirmations, before a pair that shares no term is reported as not interacting
 FALSE_ALARM = 0.01  # the chance that noise alone links any pair
 EXPLAINED = 1.5  # times the error of a value: a regression that scatters less has missed nothing
-COARSEST = 10  # steps that rounded values must span, where only their rounding is left to explain
 ALL = [(slice(None), slice(None))]
 
 

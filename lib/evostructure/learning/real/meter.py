@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evostructure.learning.gauge import HUGE, Gauge
+from evostructure.learning.gauge import FEW_LEVELS, HUGE, Gauge
 from evostructure.objective.evaluator import Evaluator
 
 MOST_REPEATS = 12  # of one point, which give its noise to about a fifth
@@ -11,8 +11,8 @@ MOST_REPEATS = 12  # of one point, which give its noise to about a fifth
 class Meter:
     """Gives NaN for any cost that is of no use in a difference. `failed` says if one has been."""
 
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator, self.gauge = evaluator, Gauge(evaluator.archive)
+    def __init__(self, evaluator: Evaluator, levels: int = FEW_LEVELS) -> None:
+        self.evaluator, self.gauge = evaluator, Gauge(evaluator.archive, levels)
         self.failed = False
         self.heard = np.inf  # the smallest size of a value that has been repeated
         self._user_errors = np.geterr()

@@ -10,7 +10,7 @@ from evostructure.learning.real.grouping import Grouping
 from evostructure.learning.real.meter import Meter
 from evostructure.learning.real.pairs import is_link, resolve_pairs
 from evostructure.learning.real.probe import Probe, members
-from evostructure.learning.structure import Structure, components
+from evostructure.learning.structure import COARSEST, Structure, components
 from evostructure.objective.evaluator import Evaluator, Stop
 
 ROUNDS = 32  # base points, after which the sensitivities are known to about a fifth
@@ -20,7 +20,7 @@ _PLASTIC = 1.324717957244746  # multiples of its inverse powers fill a square ev
 
 def describe(evaluator: Evaluator) -> Structure:
     """Find the groups, then the pairs inside them, then check both from other base points."""
-    survey = Survey(Meter(evaluator))
+    survey = Survey(Meter(evaluator, COARSEST))
     with suppress(Stop), np.errstate(all="ignore"):
         _explore(survey)
     return survey.structure()
