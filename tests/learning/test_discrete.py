@@ -184,3 +184,31 @@ def test_choices_keep_their_names_and_stay_text():
 def test_too_many_variables_are_refused_before_any_call():
     with pytest.raises(ValueError, match="at most 10000 variables"):
         es.analyze(lambda x: 1 / 0, es.Bits(10**5), budget=10)
+
+
+@pytest.mark.parametrize(("n", "budget"), [(9, 160), (9, 1000), (20, 170), (20, 500), (120, 400)])
+@pytest.mark.parametrize("seed", range(3))
+def test_coarse_rounding_is_not_structure_at_any_budget(n, budget, seed):
+    weights = 3 * np.random.default_rng(seed).normal(size=n)
+    f = lambda x: round(weights @ x + 6 * x[0] * x[1])  # noqa: E731
+    found = es.analyze(f, es.Bits(n), budget=budget, rng=seed)
+    assert found.interactions[0, 1] != 0
+    assert np.argwhere(np.triu(found.interactions > 0)).tolist() in ([], [[0, 1]])
+
+
+def test_pairs_of_one_step_in_exact_counts_are_kept_when_the_budget_ends():
+    assert len(es.analyze(SpinGlass(4, 1), budget=180, rng=0).pairs()) > 20
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_noise_that_grows_with_the_value_links_nothing(seed):
+    rng = np.random.default_rng(seed)
+    effects = 3 * rng.normal(size=(4, 4))
+    f = lambda x: (effects - effects.max(axis=1)[:, None])[range(4), x].sum() * rng.normal(1, 0.02)  # noqa: E731
+    assert es.analyze(f, es.Choices([range(4)] * 4), budget=600, rng=seed).pairs().empty
+
+
+def test_a_link_seen_at_one_rounded_point_is_not_called_absent():
+    weights = 3 * np.random.default_rng(3).normal(size=12)
+    f = lambda x: float(f"{weights @ x + 4 * x[0] * x[1]:.3g}")  # noqa: E731
+    assert es.analyze(f, es.Bits(12), budget=170, rng=0).interactions[0, 1] != 0

@@ -9,8 +9,6 @@ from evostructure.objective.checks import Seed, check_options, whole
 from evostructure.objective.evaluator import RUN_OPTIONS, Evaluator
 from evostructure.objective.spaces import Domain
 
-WIDE = 100  # single moves of a discrete space
-
 
 def analyze(
     f: Callable, space: Any = None, *, budget: int, rng: Seed = None, **options: Any
@@ -49,7 +47,7 @@ def _method(space: Domain, budget: int) -> Callable[[Evaluator], Structure]:
 
         # With many variables, a table's model has no room for what one move of each would show.
         moves = int((space.sizes - 1).sum())
-        needed = moves + 10 if moves > WIDE else describe.least_budget(space)
+        needed = moves + 10 if moves > describe.WIDE else describe.least_budget(space)
         direct = describe.describe
     if direct and budget >= needed:
         return direct

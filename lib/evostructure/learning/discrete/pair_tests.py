@@ -7,7 +7,7 @@ from scipy.sparse import coo_array
 
 from evostructure.learning.discrete.batches import rated
 from evostructure.learning.discrete.survey import Survey
-from evostructure.learning.gauge import HUGE
+from evostructure.learning.gauge import HUGE, Gauge
 from evostructure.learning.structure import Structure
 from evostructure.objective.evaluator import Stop
 
@@ -28,12 +28,16 @@ class _MeanSquares:
         return self.norms / np.sqrt(np.where(self.counts, self.counts, np.nan))
 
 
-def pair_by_pair(survey: Survey, cause: str) -> Structure:
-    """Second differences at random points. One that the gauge cannot explain settles its pair."""
+def pair_by_pair(survey: Survey, cause: str, coarse: Gauge | None = None) -> Structure:
+    """Second differences at random points. One that the gauge cannot explain settles its pair.
+
+    `coarse` has a step that may be rounding or real, so a difference of one step settles nothing.
+    """
     evaluator, space, n = survey.evaluator, survey.evaluator.space, survey.evaluator.space.n
     # Only the pairs that the budget can reach are held.
     later, earlier = np.tril_indices(min(n, 2 + int((2 * evaluator.remaining) ** 0.5)), -1)
     singles, pairs = _MeanSquares(n), _MeanSquares(len(later))
+    linked = np.zeros(len(later), bool)
 
     def values(*loci: np.ndarray) -> np.ndarray:
         points = np.tile(base, (len(loci[0]), 1))
@@ -55,19 +59,25 @@ def pair_by_pair(survey: Survey, cause: str) -> Structure:
             for loci in chunks(np.arange(n)):
                 alone[loci] = values(loci)
                 singles.add(loci, _real(survey, alone[loci], -neither))
-            for rows in chunks(np.flatnonzero(pairs.norms == 0)):
+            for rows in chunks(np.flatnonzero(~linked)):
                 i, j = later[rows], earlier[rows]
-                pairs.add(rows, _real(survey, values(i, j), -alone[i], -alone[j], neither))
-            if context and pairs.norms.all():
+                terms = np.broadcast_arrays(values(i, j), -alone[i], -alone[j], neither)
+                pairs.add(rows, bends := _real(survey, *terms))
+                step = coarse.step(np.nan_to_num(np.abs(terms)).max(axis=0)) if coarse else 0
+                linked[rows] = np.abs(bends) > 1.5 * step
+            if context and linked.all():
                 break
+    faint = (pairs.norms > 0) & ~linked
     return Structure(
-        coo_array((pairs.roots(), (earlier, later)), shape=(n, n)),
+        coo_array((np.where(faint, np.nan, pairs.roots()), (earlier, later)), shape=(n, n)),
         np.nan_to_num(singles.roots()),
         untested=[(slice(None), slice(None))],
         nfev=evaluator.nfev,
         names=space.names,
         message=f"{cause}, so pairs were tested one by one, at up to "
-        f"{pairs.counts.max(initial=0)} points each. A weak or rare interaction may be missed.",
+        f"{pairs.counts.max(initial=0)} points each. A weak or rare interaction may be missed."
+        + " Pairs that differ by one step, which may be rounding, are untested."
+        * bool(faint.any()),
         confirmations=0,
     )
 

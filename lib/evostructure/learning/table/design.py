@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 from scipy.stats import qmc
 
+from evostructure.learning.gauge import FEW_LEVELS
 from evostructure.learning.structure import Structure
 from evostructure.learning.table.explain import MOST_ROWS, explain
 from evostructure.learning.table.records import read_record
@@ -24,5 +25,10 @@ def describe(evaluator: Evaluator) -> Structure:
         points = space.from_unit(qmc.LatinHypercube(space.n, rng=rng).random(rows))
     with suppress(Stop):
         evaluator.values(points)
-    archive = evaluator.archive
-    return explain(read_record(space, archive.points, archive.values), rng, evaluator.nfev)
+    return describe_archive(evaluator)
+
+
+def describe_archive(evaluator: Evaluator, levels: int = FEW_LEVELS) -> Structure:
+    """From the points evaluated so far. `levels` is the gauge's."""
+    table = read_record(evaluator.space, evaluator.archive.points, evaluator.archive.values)
+    return explain(table, evaluator.rng, evaluator.nfev, levels)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evostructure.learning.effects import Effects
-from evostructure.learning.gauge import Gauge
+from evostructure.learning.gauge import FEW_LEVELS, Gauge
 from evostructure.learning.structure import Structure
 from evostructure.learning.table import dependence, links, shapes, sobol
 from evostructure.learning.table.columns import Column
@@ -28,7 +28,9 @@ HIDDEN = f"A pair at 0 may hide a link with under {links.NEGLIGIBLE:.0%} of the 
 
 
 @metered("Analysing the table")
-def explain(table: Table, rng: np.random.Generator, nfev: int = 0) -> Structure:
+def explain(
+    table: Table, rng: np.random.Generator, nfev: int = 0, levels: int = FEW_LEVELS
+) -> Structure:
     """Rows and columns are first put in an order of their own, so the given one changes nothing."""
     n = len(table.columns)
     kept = rng.permutation(len(table.y))[:MOST_ROWS] if len(table.y) > MOST_ROWS else slice(None)
@@ -44,7 +46,7 @@ def explain(table: Table, rng: np.random.Generator, nfev: int = 0) -> Structure:
         constant = "y is constant, so no column has any effect."
         found = _unmodelled(np.zeros((n, n)), np.zeros(n), constant)
     else:
-        found = _modelled(table, columns, y, order)
+        found = _modelled(table, columns, y, order, levels)
     found["message"] = " ".join([found["message"], *table.remarks])
     return Structure(**found, nfev=nfev, names=table.names)
 
@@ -60,11 +62,11 @@ def _unmodelled(pairs: np.ndarray, sensitivity: np.ndarray, message: str) -> dic
 
 
 def _modelled(
-    table: Table, columns: list[Column], y: np.ndarray, order: np.ndarray
+    table: Table, columns: list[Column], y: np.ndarray, order: np.ndarray, levels: int
 ) -> dict[str, Any]:
     """The arguments of a `Structure`. Column i is the table's at `order[i]`."""
     centre, scale, back = np.median(y), np.ptp(y), np.argsort(order)
-    rounding = max(_rounding(table.y, len(columns)) / scale, FINEST)
+    rounding = max(_rounding(table.y, len(columns), levels) / scale, FINEST)
     fit = best_fit(columns, (y - centre) / scale, rounding)
     posterior, rng = Posterior(fit.model, fit.r2), np.random.default_rng(0)
     weights, holds = posterior.weights, fit.model.holds(posterior.terms)
@@ -80,7 +82,7 @@ def _modelled(
     curves, products = shapes.shapes(posterior, columns, order, in_units, scale * errors)
     remarks = [
         *_verdict(pairs, fit.r2),
-        *[HIDDEN] * bool((pairs == 0).sum() > len(pairs) and not fit.model.is_exact),
+        *[HIDDEN] * bool((pairs == 0).sum() > len(pairs) and not links.is_exact(fit)),
         f"The {fit.name} surrogate has a cross-validated R² of {fit.r2:.4f} on {len(y):,} samples.",
         *_caution(dependence.inflation(columns)[back] > dependence.STRONG, table),
     ]
@@ -129,13 +131,13 @@ def _distinct(columns: list[Column], y: np.ndarray) -> tuple[list[Column], np.nd
     return [column._replace(x=x[rows]) for column, x in zip(columns, X.T)], y[rows]
 
 
-def _rounding(y: np.ndarray, variables: int) -> float:
+def _rounding(y: np.ndarray, variables: int, levels: int) -> float:
     """Differences in y up to this may be rounding errors."""
     # The gauge must see no repeated point, since noise is for the model to measure.
     archive, shown = Archive(Box([(0, len(y))] * variables)), y[:: 1 + len(y) // GAUGED]
     archive.add(np.arange(len(shown))[:, None] + np.zeros(variables), shown)
     size = np.abs(y).max()
-    bounds = np.sqrt(3) * Gauge(archive).error(shown)  # those of a uniform error
+    bounds = np.sqrt(3) * Gauge(archive, levels).error(shown)  # those of a uniform error
     is_single = (np.frexp(y)[0] * 2**24 % 1 == 0).all() and (y % 2.0**-10).any()
     return size * max(np.sqrt(np.mean((bounds / size) ** 2)), SINGLE if is_single else ARITHMETIC)
 

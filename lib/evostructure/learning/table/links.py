@@ -13,6 +13,7 @@ POOR = 0.5  # below this R², what the model misses may be larger than what it f
 NEGLIGIBLE = 0.01  # a pair is 0 only if a link with this share of the variance would have shown
 UNEXPLAINED = 0.5  # and one with this share of the residuals, which may be links and not noise
 TRIFLING = 1e-6  # unless those are as small a share of the variance as this
+FINE = 1e-3  # the share of the variance that an exact fit may fail to predict
 POWER = 0.8  # the chance that such a link would show
 HINT = 0.1  # a pair with a smaller p-value is not called 0
 
@@ -25,12 +26,17 @@ def verdicts(fit: Fit, columns: list[Column], squares: np.ndarray, holds: np.nda
     chances = _chances(model, tested, error)
     clear, hinted = tested[chances < FALSE_ALARM], tested[chances < HINT]
     visible = _least_visible(columns)
-    limit = np.where((visible < UNEXPLAINED) | model.is_exact, NEGLIGIBLE, TRIFLING) * variance
+    limit = np.where((visible < UNEXPLAINED) | is_exact(fit), NEGLIGIBLE, TRIFLING) * variance
     small = np.maximum(shared, error * visible) < limit
     absent = small & (hinted.T @ hinted == 0) & (fit.r2 >= POOR)
     found = np.where(clear.T @ clear > 0, 1.0, np.where(absent, 0, np.nan))
     np.fill_diagonal(found, 0)
     return found
+
+
+def is_exact(fit: Fit) -> bool:
+    """Whether only fine rounding is left, on unseen rows too: a rare row is easily fitted."""
+    return fit.model.is_exact and 1 - fit.r2 < FINE
 
 
 def _chances(model: Expansion, holds: np.ndarray, error: float) -> np.ndarray:
