@@ -239,3 +239,20 @@ def test_the_plot_leaves_unlinked_pairs_white_and_has_room_for_long_names(scale)
     figure.canvas.draw()
     image = figure.axes[0].images[0]
     assert (image.to_rgba(image.get_array()) == 1).all(axis=2).sum() == 25 - 2
+
+
+@pytest.mark.parametrize("case", ["mixture", "copy", "reciprocal", "square", "space"])
+def test_columns_that_others_determine_have_no_sure_share(case):
+    rng = np.random.default_rng(0)
+    u, wide = rng.random((300, 2)), rng.random((15, 20))
+    X = {
+        "mixture": rng.dirichlet([2, 2, 2], 11),
+        "copy": np.c_[wide[:, 0], wide],
+        "reciprocal": np.c_[u[:, 0], 1 / u[:, 0], u[:, 1]],
+        "square": np.c_[u[:, 0], (u[:, 0] - 0.5) ** 2, u[:, 1]],
+        "space": rng.dirichlet([2, 2, 2], 200),
+    }[case]
+    space = [(0, 1)] * 3 if case == "space" else None
+    found = es.analyze_samples(X, 2 * X[:, 0] + X[:, 2], space=space)
+    assert found.to_frame()[["total_low", "total_high"]].values[:2].tolist() == [[0, 1]] * 2
+    assert "columns 0, 1" in found.message

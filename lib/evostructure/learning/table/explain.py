@@ -76,6 +76,10 @@ def _modelled(
     # The worse the fit, the more of the variance may lie in weights that were shrunk away.
     squares = weights**2 + np.clip(1 - fit.r2, 0, 1) * doubts
     indices = sobol.indices(weights, squares, errors + shifts, holds, fit.r2)
+    factors = np.maximum(dependence.inflation(columns, 2), dependence.pairwise(columns))
+    for name, anything in sobol.unknown(len(columns)).items():
+        if name.endswith(("_low", "_high")):  # any share could be moved to the other columns
+            indices[name] = np.where(factors > dependence.EXACT, anything, indices[name])
     spreads = scale * np.sqrt(holds.T * squares @ holds)[np.ix_(back, back)]
     pairs = links.verdicts(fit, columns, weights**2 + doubts, holds)[np.ix_(back, back)]
     in_units = scale * weights + centre * (np.arange(len(weights)) == 0)
@@ -84,7 +88,8 @@ def _modelled(
         *_verdict(pairs, fit.r2),
         *[HIDDEN] * bool((pairs == 0).sum() > len(pairs) and not links.is_exact(fit)),
         f"The {fit.name} surrogate has a cross-validated R² of {fit.r2:.4f} on {len(y):,} samples.",
-        *_caution(dependence.inflation(columns)[back] > dependence.STRONG, table),
+        *_caution(factors[back] > dependence.STRONG, table),
+        *_constant(np.array([not np.ptp(column.x) for column in columns])[back], table),
     ]
     return {
         "interactions": pairs * spreads,
@@ -152,6 +157,12 @@ def _verdict(pairs: np.ndarray, r2: float) -> list[str]:
         *["No two columns were found to interact."] * (not other),
         *[f"Cannot tell for {unknown:,} {other}pair{'s' * int(unknown != 1)}."] * bool(unknown),
     ]
+
+
+def _constant(same: np.ndarray, table: Table) -> list[str]:
+    if not same.any():
+        return []
+    return [f"The same in every row, and so of no effect here: {named(table, same)}."]
 
 
 def _caution(dependent: np.ndarray, table: Table) -> list[str]:
