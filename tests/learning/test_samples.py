@@ -256,3 +256,20 @@ def test_columns_that_others_determine_have_no_sure_share(case):
     found = es.analyze_samples(X, 2 * X[:, 0] + X[:, 2], space=space)
     assert found.to_frame()[["total_low", "total_high"]].values[:2].tolist() == [[0, 1]] * 2
     assert "columns 0, 1" in found.message
+
+
+def test_dates_may_span_centuries():
+    years = np.random.default_rng(0).integers(1200, 2000, 60)
+    found = es.analyze_samples({"built": (years - 1970).astype("M8[Y]").astype("M8[s]")}, years)
+    curve = found.effect("built")
+    assert curve["mean"].to_numpy() == pytest.approx(curve.index.year, abs=1.1)
+
+
+@pytest.mark.parametrize("form", ["pH {}", "kr {},50", "{} miles per hour"])
+def test_numbers_among_words_are_not_silently_labels(form):
+    amounts = np.arange(100) % 20
+    try:
+        said = es.analyze_samples({"a": list(map(form.format, amounts))}, amounts).message
+    except ValueError as error:
+        said = str(error)
+    assert "olumn 'a'" in said and ("numbers" in said)

@@ -1,6 +1,7 @@
 """A user's samples as numbers, or a message that names the column or row at fault."""
 
 from collections.abc import Mapping
+from numbers import Number
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from pandas.api.types import infer_dtype
 from scipy.sparse import issparse
 
 from evostructure.learning.table.columns import Column, observed
-from evostructure.learning.table.text import lookalikes, refusal
+from evostructure.learning.table.text import doubts, refusal
 from evostructure.objective.alignment import check_row_order
 
 MOST_COLUMNS = 500
@@ -49,7 +50,7 @@ def read_table(X: Any, y: Any) -> Table:
     names = list(X.columns) if isinstance(X, pd.DataFrame) else None
     response = values.name if isinstance(values.name, str) else "y"
     coded = [(name, c) for name, c in zip(frame.columns, columns) if c.kind == "categories"]
-    remarks = [remark for name, c in coded for remark in lookalikes(name, c.show(c.nodes))]
+    remarks = [remark for name, c in coded for remark in doubts(name, c.show(c.nodes))]
     return Table(columns, _numbers("y", values), names, response, remarks)
 
 
@@ -83,7 +84,7 @@ def _column(label: Any, values: pd.Series) -> Column:
     if values.dtype.kind in "mM":
         start = values.min()
         seconds = (values - start).dt.total_seconds().to_numpy()
-        return observed(seconds, lambda x: start + pd.to_timedelta(x.round(6), "s"), False)
+        return observed(seconds, lambda x: start + _durations(x), False)
     if kind in ("string", "bytes") and _spelled(values).mean() <= 0.5:
         if reason := refusal(label, values):
             raise ValueError(f"{name} {reason}")
@@ -93,6 +94,11 @@ def _column(label: Any, values: pd.Series) -> Column:
     if len(levels) > MOST_CATEGORIES:
         raise ValueError(f"{name} has {len(levels)} categories; the most is {MOST_CATEGORIES}")
     return observed(codes.astype(float), lambda x: levels.astype(object)[x.astype(int)], True)
+
+
+def _durations(seconds: np.ndarray) -> pd.TimedeltaIndex:
+    """In microseconds, since nanoseconds reach only 292 years."""
+    return pd.TimedeltaIndex((1e6 * seconds).round().astype("m8[us]"))
 
 
 def _spelled(texts: pd.Series) -> pd.Series:
@@ -109,9 +115,11 @@ def _numbers(name: str, values: pd.Series) -> np.ndarray:
         row = int(usable.argmin())
         value = values.iloc[[row]].tolist()[0]
         hint = ": convert it, or if it holds labels, give it pandas' category dtype"
+        if name == "y":
+            hint = ": convert it to numbers, as with y == label or y.dt.total_seconds()"
         raise ValueError(
             f"{name} holds {value!r:.60} in row {_label(values, row)}, not a finite number"
-            + hint * (isinstance(value, str) and name != "y")
+            + hint * (not isinstance(value, Number))
         )
     return numbers
 

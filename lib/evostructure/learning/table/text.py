@@ -1,14 +1,16 @@
 """Telling labels from numbers, times and identifiers that are held as text."""
 
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import pandas as pd
 
 _DIGITS = r"[-+−(]?\s*[.,]?\d[\d.,'’_\s]*(?:e[-+]?\d+)?\)?"
 _SIGN = r"[-+−(]?(?:[<>≤≥~≈=]+|[a-z]{0,2}[$€£¥₹]|(?:usd|eur|gbp|chf)\s)?\s*"
-_UNIT = r"\s*(?!st$|nd$|rd$|th$)(?:[^\d\s_-][^\d\s]{0,11}\d?(?:\s[^\d\s]{1,6})?)?-?"
+_UNIT = r"\s*(?!st$|nd$|rd$|th$)(?:[^\d\s_-][^\d\s]{0,11}\d?(?:\s[^\d\s]{1,8}){0,3})?-?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+MANY = 6  # labels, from which links are easily lost for want of their order
 QUANTITY = rf"{_SIGN}{_DIGITS}{_UNIT}"
 TIME = (
     r".*\d:\d\d.*|\d{1,4}([-/.])\d\d?\1\d{1,4}(?:\D.*)?|\d{4}-(?:\d\d|[qw]\d\d?)"
@@ -40,7 +42,23 @@ def refusal(name: object, texts: pd.Series) -> str | None:
     return None
 
 
-def lookalikes(name: object, labels: Iterable) -> list[str]:
+def doubts(name: object, labels: Sequence) -> list[str]:
+    """Remarks on labels that may not be meant as such."""
+    return [*_lookalikes(name, labels), *_numbered(name, labels)]
+
+
+def _numbered(name: object, labels: Sequence) -> list[str]:
+    """Labels that differ only in a number may be amounts, such as "pH 7", or not: "batch 7"."""
+    forms = {re.sub(r"[-+]?\d[\d.,]*", "0", str(label)) for label in labels}
+    if len(labels) < MANY or len(forms) > 1:
+        return []
+    return [
+        f"Column {name!r} is taken as {len(labels)} unordered labels, such as "
+        f"{str(labels[0])!r:.60}: if they are amounts, convert it to numbers."
+    ]
+
+
+def _lookalikes(name: object, labels: Sequence) -> list[str]:
     """A remark on two labels that may be one, mistyped. They are not merged: Co is not CO."""
     seen: dict[str, str] = {}
     for label in (label for label in labels if isinstance(label, str)):
