@@ -273,3 +273,17 @@ def test_numbers_among_words_are_not_silently_labels(form):
     except ValueError as error:
         said = str(error)
     assert "olumn 'a'" in said and ("numbers" in said)
+
+
+def test_a_fixed_variable_is_named_and_leaves_no_pair_in_doubt():
+    space = es.Space({"a": es.Real(0, 1), "k": es.Integer(1, 5), "z": ["only"]})
+    found = es.analyze(lambda x: x["a"] * x["k"], space, budget=100, rng=0)
+    assert not found.interactions[2].any() and "'z'" in found.message
+
+
+def test_a_record_without_its_space_says_what_the_indices_refer_to():
+    frame = pd.DataFrame(np.random.default_rng(0).random((40, 2)), columns=["a", "b"])
+    frame["fun"] = frame.a + frame.b
+    assert "space=" in es.analyze_samples(frame).message
+    space = es.Space({"a": es.Real(0, 1), "b": es.Real(0, 1)})
+    assert "space=" not in es.analyze_samples(frame, space=space).message

@@ -89,7 +89,7 @@ def _modelled(
         *[HIDDEN] * bool((pairs == 0).sum() > len(pairs) and not links.is_exact(fit)),
         f"The {fit.name} surrogate has a cross-validated R² of {fit.r2:.4f} on {len(y):,} samples.",
         *_caution(factors[back] > dependence.STRONG, table),
-        *_constant(np.array([not np.ptp(column.x) for column in columns])[back], table),
+        *_constant(np.array([len(column.nodes) == 1 for column in columns])[back], table),
     ]
     return {
         "interactions": pairs * spreads,

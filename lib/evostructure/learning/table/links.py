@@ -30,6 +30,8 @@ def verdicts(fit: Fit, columns: list[Column], squares: np.ndarray, holds: np.nda
     small = np.maximum(shared, error * visible) < limit
     absent = small & (hinted.T @ hinted == 0) & (fit.r2 >= POOR)
     found = np.where(clear.T @ clear > 0, 1.0, np.where(absent, 0, np.nan))
+    fixed = [len(column.nodes) == 1 for column in columns]
+    found[fixed], found[:, fixed] = 0, 0
     np.fill_diagonal(found, 0)
     return found
 

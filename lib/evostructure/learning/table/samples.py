@@ -18,6 +18,8 @@ from evostructure.objective.spaces import as_space
 from evostructure.objective.tables import read_results
 from evostructure.plots.meter import metered
 
+INFERRED = "The indices refer to the ranges that the points span: give space= for the whole space."
+
 
 @metered("Analysing the table")
 def analyze_samples(X: Any, y: Any = None, *, space: Any = None, rng: Seed = None) -> Structure:
@@ -51,7 +53,10 @@ def analyze_samples(X: Any, y: Any = None, *, space: Any = None, rng: Seed = Non
         table = _record(X, space)
     elif space is not None:
         space = as_space(space)
-        table = read_record(space, *read_results(space, X, y, "the table"))._replace(response="y")
+        table = read_record(space, *read_results(space, X, y, "the table"))
+        table = table._replace(
+            response=name if isinstance(name := getattr(y, "name", 0), str) else "y"
+        )
     else:
         table = read_table(X, y)
         _check_independent(table)
@@ -72,8 +77,10 @@ def _record(X: Any, space: Any) -> Table:
             "y is missing. Only an optimiser's result, a journal's path, or a frame with `fun` as "
             "its last column can be analysed without it"
         )
+    inferred = [INFERRED] * (space is None)
     space = space_behind(points) if space is None else as_space(space)
-    return read_record(space, *read_results(space, points, values, "the record"))
+    table = read_record(space, *read_results(space, points, values, "the record"))
+    return table._replace(remarks=table.remarks + inferred)
 
 
 def _check_independent(table: Table) -> None:
