@@ -75,3 +75,20 @@ def test_only_long_inference_shows_progress(method, monkeypatch, capsys):
 def test_the_classifier_refuses_labels_in_another_order():
     with pytest.raises(ValueError, match="different orders"):
         es.GrammarClassifier().fit(TABLE, pd.Series(list("abcabc"))[::-1])
+
+
+def test_a_power_of_ten_does_not_cover_a_long_name():
+    x = np.random.default_rng(0).random(40)
+    figure = es.analyze_samples({LONG: 1e-7 * x}, x).plot_effects()
+    figure.draw_without_rendering()
+    axis = figure.axes[0].xaxis
+    assert not axis.label.get_window_extent().overlaps(axis.offsetText.get_window_extent())
+    plt.close(figure)
+
+
+def test_what_cannot_be_drawn_says_why():
+    X = pd.DataFrame(np.random.default_rng(0).random((40, 2)), columns=["heat", "time"])
+    with pytest.raises(ValueError, match="list of pairs"):
+        es.analyze_samples(X, X.heat * X.time).plot_pairs(("heat", "time"))
+    with pytest.raises(ValueError, match="under 10 distinct samples"):
+        es.analyze_samples(X[:5], X.heat[:5]).plot_effects()

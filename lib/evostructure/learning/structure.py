@@ -111,8 +111,7 @@ class Structure:
         """
         if other is None:
             return self._shapes.curve(self._place(variable), self.names)
-        if (i := self._place(variable)) == (j := self._place(other)):
-            raise ValueError(f"a pair needs two different variables, not {variable!r} twice")
+        i, j = self._pair((variable, other))
         return self._shapes.surface(i, j, self.names)
 
     def plot(self) -> Figure:
@@ -147,13 +146,15 @@ class Structure:
         strongest = np.argsort(-self._links.data, kind="stable")[:SHOWN]
         chosen = np.transpose(self._links.coords)[strongest].tolist()
         if pairs is not None:
-            chosen = [[self._place(first), self._place(second)] for first, second in pairs]
+            chosen = [self._pair(pair) for pair in pairs]
         surfaces = [self._shapes.surface(i, j, self.names) for i, j in chosen]
         kinds = [tuple(self._shapes.curves[i].kind for i in pair) for pair in chosen]
         return plot_surfaces(surfaces, kinds, self._shapes.response)
 
     @property
     def _shapes(self) -> Effects:
+        if self._effects is None and "first" in self._sobol:
+            raise ValueError(f"the effects have no shapes. {self.message}")
         if self._effects is None:
             raise ValueError(
                 "no model of a table was fitted, so the effects have no shapes. "
@@ -167,6 +168,14 @@ class Structure:
         if isinstance(variable, int | np.integer) and 0 <= variable < len(self.names):
             return int(variable)
         raise ValueError(f"there is no variable {variable!r} among {self.names!r:.200}")
+
+    def _pair(self, pair: object) -> list[int]:
+        members = list(pair) if isinstance(pair, Iterable) and not isinstance(pair, str) else []
+        if len(members) != 2:
+            raise ValueError(f"give a list of pairs, such as [(a, b)]: {pair!r:.60} is not a pair")
+        if (i := self._place(members[0])) == (j := self._place(members[1])):
+            raise ValueError(f"a pair needs two different variables, not {members[0]!r} twice")
+        return [i, j]
 
     def __repr__(self) -> str:
         links, untested = self._links.nnz, self._pairs.untested().sum() // 2

@@ -92,6 +92,8 @@ def _places(axis: Axis, values: pd.Index, kind: str, name: str) -> np.ndarray:
         is_wide = kind == "levels" and 0 < 100 * places[0] <= places[-1] > 5 * np.median(places)
         if kind == "log range" or is_wide:
             axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
+        elif axis.axis_name == "x" and not 1e-4 < np.abs(places).max() < 1e6:  # type: ignore[attr-defined]
+            axis.labelpad = 14  # below the power of ten
     _label(axis, name)
     return places
 

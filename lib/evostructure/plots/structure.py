@@ -62,5 +62,7 @@ def _draw_indices(ax: Axes, variables: pd.DataFrame) -> list:
             ax.hlines(y, variables[f"{index}_low"], variables[f"{index}_high"], color=colour)
         if index in variables:
             keys += ax.plot(variables[index], y, marker, color=colour, markersize=size, label=label)
+    ax.update_datalim([(0, 0)])
+    ax.autoscale(axis="x")
     ax.set_xlabel("Sobol index, with 95% interval")
     return keys
