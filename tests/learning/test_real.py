@@ -175,3 +175,13 @@ def test_an_unknown_option_is_refused(option):
 def test_rounding_to_a_few_dozen_levels_makes_no_false_links(budget, seed):
     f = lambda x: round(6 * x[0] * x[1] + 3 * np.sin(3 * x[2]) + 5 * x[3] ** 2 + 2 * x[4])  # noqa: E731
     assert pairs(es.analyze(f, [(0, 2)] * 6, budget=budget, rng=seed)) == [[0, 1]]
+
+
+@pytest.mark.parametrize("budget", [40, 500])
+@pytest.mark.parametrize("seed", range(3))
+def test_loud_noise_gives_no_false_zero(budget, seed):
+    noise = np.random.default_rng(seed).normal
+    f = lambda x: 4 * x[0] * x[1] + 5 * x[2] ** 2 + 2 * x[3] + noise(0, 1.5)  # noqa: E731
+    found = es.analyze(f, [(0, 2)] * 5, budget=budget, rng=seed)
+    assert found.interactions[0, 1] != 0
+    assert pairs(found) == [[0, 1]] or budget < 100

@@ -15,15 +15,39 @@ from evostructure.objective.evaluator import Evaluator, Stop
 
 ROUNDS = 32  # base points, after which the sensitivities are known to about a fifth
 LARGEST = 3000  # variables in a group whose pairs are tested, which takes a square matrix
+LOUD = 0.2  # of the norm of all single effects: about the bend of a link with 1% of the variance
+MOST_MODELLED = 100  # variables, beyond which a table's model has little room for pairs
 _PLASTIC = 1.324717957244746  # multiples of its inverse powers fill a square evenly
 
 
 def describe(evaluator: Evaluator) -> Structure:
-    """Find the groups, then the pairs inside them, then check both from other base points."""
+    """Find the groups, then the pairs inside them, then check both from other base points.
+
+    Where errors would hide large links from those tests, a table averages them out instead.
+    """
     survey = Survey(Meter(evaluator, COARSEST))
     with suppress(Stop), np.errstate(all="ignore"):
         _explore(survey)
-    return survey.structure()
+    if not _is_loud(survey):
+        return survey.structure()
+
+    from evostructure.learning.table import design
+
+    found, noise = design.describe(evaluator), float(survey.meter.gauge.noise)
+    cause = f"The function is noisy (s.d. {noise:.2g})" if noise else "The values are coarse"
+    found.message = f"{cause}, so a model was fitted. {found.message}"
+    vars(found).update(noise=noise)
+    return found
+
+
+def _is_loud(survey: Survey) -> bool:
+    """Whether the least link that a test can see is large beside the variables' effects."""
+    gauge, probes = survey.meter.gauge, survey.probes
+    if not probes or gauge.exact or survey.meter.evaluator.space.n > MOST_MODELLED:
+        return False
+    effects = np.hypot.reduce(np.nan_to_num([probe.effects() for probe in probes]), axis=1)
+    sizes = np.abs([probe.cost for probe in probes])
+    return bool(np.mean(gauge.tolerance(sizes)) > LOUD * effects.mean())
 
 
 def _explore(survey: Survey) -> None:
@@ -38,6 +62,8 @@ def _explore(survey: Survey) -> None:
             phases = evaluator.rng.random((2, n))
             continue
         probe = survey.start(base, cost, base + reach * (far - base), survey.free)
+        if _is_loud(survey):
+            return
         regrouped = grouping.unsure != 0
         grouping.refine(probe)
         regrouped |= grouping.challenge(probe)
