@@ -19,8 +19,8 @@ def analyze(
     `callback`, `progress`, `vectorized` and `workers`. The space has at most 10,000 variables.
 
     Variables that are all real, or all lists of options, are tested directly. In any other space,
-    or with a budget too small for those tests, points are spread evenly and read as by
-    `analyze_samples`, which takes at most 500 variables.
+    or where a small budget or loud noise defeats those tests, points are spread evenly and read as
+    by `analyze_samples`, which takes at most 500 variables.
 
     >>> from evostructure import Bits
     >>> analyze(lambda x: x[0] * x[2] + x[1], Bits(3), budget=100, rng=0).groups
