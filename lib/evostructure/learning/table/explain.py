@@ -162,7 +162,8 @@ def _verdict(pairs: np.ndarray, r2: float) -> list[str]:
 def _constant(same: np.ndarray, table: Table) -> list[str]:
     if not same.any():
         return []
-    return [f"The same in every row, and so of no effect here: {named(table, same)}."]
+    plural = "s" * int(same.sum() > 1)
+    return [f"Constant, and so of no effect here: column{plural} {named(table, same)}."]
 
 
 def _caution(dependent: np.ndarray, table: Table) -> list[str]:
