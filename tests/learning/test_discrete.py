@@ -212,3 +212,12 @@ def test_a_link_seen_at_one_rounded_point_is_not_called_absent():
     weights = 3 * np.random.default_rng(3).normal(size=12)
     f = lambda x: float(f"{weights @ x + 4 * x[0] * x[1]:.3g}")  # noqa: E731
     assert es.analyze(f, es.Bits(12), budget=170, rng=0).interactions[0, 1] != 0
+
+
+def test_noise_zeroes_no_sensitivity():
+    noise = np.random.default_rng(0).normal
+    f = lambda x: 0.2 * x[:10].sum() + noise()  # noqa: E731
+    found = es.analyze(f, es.Bits(20), budget=1000, rng=0)
+    assert found.sensitivity.all()
+    assert found.sensitivity[:10].mean() == pytest.approx(0.2, abs=0.06)
+    assert found.sensitivity[10:].mean() < 0.1

@@ -115,6 +115,7 @@ def fitted_structure(evaluator: Evaluator, regression: Regression, gauge: Gauge)
     regression.prune(least)
     model = regression.polynomial(evaluator.rng)
     sensitivity, interactions = strengths(model, np.ones(len(model.index), bool))
+    sensitivity = np.where(sensitivity, sensitivity, regression.leftovers())  # weak is not absent
     complete = _explains(regression, gauge)
     weakest = 4 * least * regression.scatter / regression.count**0.5
     if not gauge.noise:  # rounding is no chance error, and has small terms of its own

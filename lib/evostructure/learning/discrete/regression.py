@@ -84,6 +84,14 @@ class Regression:
             )
             self._solve()
 
+    def leftovers(self) -> np.ndarray:
+        """For each locus, the largest effect on the residuals of turning one of its signs."""
+        lone = np.full(self.size, self.size), np.arange(self.size)
+        sums = self._correlate(self._columns(self._singles), *lone, self._solve())
+        effects = np.zeros(len(self.sizes))
+        np.maximum.at(effects, self.loci, 2 * self.unit * np.abs(sums) / self.count)
+        return effects
+
     def polynomial(self, rng: np.random.Generator) -> Polynomial:
         """The model in changes to the point of first alleles, where every sign is plus."""
         model = Polynomial(np.zeros(len(self.sizes), np.uint8), self.sizes, rng)
