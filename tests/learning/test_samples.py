@@ -239,3 +239,51 @@ def test_the_plot_leaves_unlinked_pairs_white_and_has_room_for_long_names(scale)
     figure.canvas.draw()
     image = figure.axes[0].images[0]
     assert (image.to_rgba(image.get_array()) == 1).all(axis=2).sum() == 25 - 2
+
+
+@pytest.mark.parametrize("case", ["mixture", "copy", "reciprocal", "square", "space"])
+def test_columns_that_others_determine_have_no_sure_share(case):
+    rng = np.random.default_rng(0)
+    u, wide = rng.random((300, 2)), rng.random((15, 20))
+    X = {
+        "mixture": rng.dirichlet([2, 2, 2], 11),
+        "copy": np.c_[wide[:, 0], wide],
+        "reciprocal": np.c_[u[:, 0], 1 / u[:, 0], u[:, 1]],
+        "square": np.c_[u[:, 0], (u[:, 0] - 0.5) ** 2, u[:, 1]],
+        "space": rng.dirichlet([2, 2, 2], 200),
+    }[case]
+    space = [(0, 1)] * 3 if case == "space" else None
+    found = es.analyze_samples(X, 2 * X[:, 0] + X[:, 2], space=space)
+    assert found.to_frame()[["total_low", "total_high"]].values[:2].tolist() == [[0, 1]] * 2
+    assert "columns 0, 1" in found.message
+
+
+def test_dates_may_span_centuries():
+    years = np.random.default_rng(0).integers(1200, 2000, 60)
+    found = es.analyze_samples({"built": (years - 1970).astype("M8[Y]").astype("M8[s]")}, years)
+    curve = found.effect("built")
+    assert curve["mean"].to_numpy() == pytest.approx(curve.index.year, abs=1.1)
+
+
+@pytest.mark.parametrize("form", ["pH {}", "kr {},50", "{} miles per hour"])
+def test_numbers_among_words_are_not_silently_labels(form):
+    amounts = np.arange(100) % 20
+    try:
+        said = es.analyze_samples({"a": list(map(form.format, amounts))}, amounts).message
+    except ValueError as error:
+        said = str(error)
+    assert "olumn 'a'" in said and ("numbers" in said)
+
+
+def test_a_fixed_variable_is_named_and_leaves_no_pair_in_doubt():
+    space = es.Space({"a": es.Real(0, 1), "k": es.Integer(1, 5), "z": ["only"]})
+    found = es.analyze(lambda x: x["a"] * x["k"], space, budget=100, rng=0)
+    assert not found.interactions[2].any() and "'z'" in found.message
+
+
+def test_a_record_without_its_space_says_what_the_indices_refer_to():
+    frame = pd.DataFrame(np.random.default_rng(0).random((40, 2)), columns=["a", "b"])
+    frame["fun"] = frame.a + frame.b
+    assert "space=" in es.analyze_samples(frame).message
+    space = es.Space({"a": es.Real(0, 1), "b": es.Real(0, 1)})
+    assert "space=" not in es.analyze_samples(frame, space=space).message

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evostructure.learning.effects import Effects
-from evostructure.learning.gauge import Gauge
+from evostructure.learning.gauge import FEW_LEVELS, Gauge
 from evostructure.learning.structure import Structure
 from evostructure.learning.table import dependence, links, shapes, sobol
 from evostructure.learning.table.columns import Column
@@ -28,7 +28,9 @@ HIDDEN = f"A pair at 0 may hide a link with under {links.NEGLIGIBLE:.0%} of the 
 
 
 @metered("Analysing the table")
-def explain(table: Table, rng: np.random.Generator, nfev: int = 0) -> Structure:
+def explain(
+    table: Table, rng: np.random.Generator, nfev: int = 0, levels: int = FEW_LEVELS
+) -> Structure:
     """Rows and columns are first put in an order of their own, so the given one changes nothing."""
     n = len(table.columns)
     kept = rng.permutation(len(table.y))[:MOST_ROWS] if len(table.y) > MOST_ROWS else slice(None)
@@ -44,7 +46,7 @@ def explain(table: Table, rng: np.random.Generator, nfev: int = 0) -> Structure:
         constant = "y is constant, so no column has any effect."
         found = _unmodelled(np.zeros((n, n)), np.zeros(n), constant)
     else:
-        found = _modelled(table, columns, y, order)
+        found = _modelled(table, columns, y, order, levels)
     found["message"] = " ".join([found["message"], *table.remarks])
     return Structure(**found, nfev=nfev, names=table.names)
 
@@ -60,11 +62,11 @@ def _unmodelled(pairs: np.ndarray, sensitivity: np.ndarray, message: str) -> dic
 
 
 def _modelled(
-    table: Table, columns: list[Column], y: np.ndarray, order: np.ndarray
+    table: Table, columns: list[Column], y: np.ndarray, order: np.ndarray, levels: int
 ) -> dict[str, Any]:
     """The arguments of a `Structure`. Column i is the table's at `order[i]`."""
     centre, scale, back = np.median(y), np.ptp(y), np.argsort(order)
-    rounding = max(_rounding(table.y, len(columns)) / scale, FINEST)
+    rounding = max(_rounding(table.y, len(columns), levels) / scale, FINEST)
     fit = best_fit(columns, (y - centre) / scale, rounding)
     posterior, rng = Posterior(fit.model, fit.r2), np.random.default_rng(0)
     weights, holds = posterior.weights, fit.model.holds(posterior.terms)
@@ -74,15 +76,20 @@ def _modelled(
     # The worse the fit, the more of the variance may lie in weights that were shrunk away.
     squares = weights**2 + np.clip(1 - fit.r2, 0, 1) * doubts
     indices = sobol.indices(weights, squares, errors + shifts, holds, fit.r2)
+    factors = np.maximum(dependence.inflation(columns, 2), dependence.pairwise(columns))
+    for name, anything in sobol.unknown(len(columns)).items():
+        if name.endswith(("_low", "_high")):  # any share could be moved to the other columns
+            indices[name] = np.where(factors > dependence.EXACT, anything, indices[name])
     spreads = scale * np.sqrt(holds.T * squares @ holds)[np.ix_(back, back)]
     pairs = links.verdicts(fit, columns, weights**2 + doubts, holds)[np.ix_(back, back)]
     in_units = scale * weights + centre * (np.arange(len(weights)) == 0)
     curves, products = shapes.shapes(posterior, columns, order, in_units, scale * errors)
     remarks = [
         *_verdict(pairs, fit.r2),
-        *[HIDDEN] * bool((pairs == 0).sum() > len(pairs) and not fit.model.is_exact),
+        *[HIDDEN] * bool((pairs == 0).sum() > len(pairs) and not links.is_exact(fit)),
         f"The {fit.name} surrogate has a cross-validated R² of {fit.r2:.4f} on {len(y):,} samples.",
-        *_caution(dependence.inflation(columns)[back] > dependence.STRONG, table),
+        *_caution(factors[back] > dependence.STRONG, table),
+        *_constant(np.array([len(column.nodes) == 1 for column in columns])[back], table),
     ]
     return {
         "interactions": pairs * spreads,
@@ -129,13 +136,13 @@ def _distinct(columns: list[Column], y: np.ndarray) -> tuple[list[Column], np.nd
     return [column._replace(x=x[rows]) for column, x in zip(columns, X.T)], y[rows]
 
 
-def _rounding(y: np.ndarray, variables: int) -> float:
+def _rounding(y: np.ndarray, variables: int, levels: int) -> float:
     """Differences in y up to this may be rounding errors."""
     # The gauge must see no repeated point, since noise is for the model to measure.
     archive, shown = Archive(Box([(0, len(y))] * variables)), y[:: 1 + len(y) // GAUGED]
     archive.add(np.arange(len(shown))[:, None] + np.zeros(variables), shown)
     size = np.abs(y).max()
-    bounds = np.sqrt(3) * Gauge(archive).error(shown)  # those of a uniform error
+    bounds = np.sqrt(3) * Gauge(archive, levels).error(shown)  # those of a uniform error
     is_single = (np.frexp(y)[0] * 2**24 % 1 == 0).all() and (y % 2.0**-10).any()
     return size * max(np.sqrt(np.mean((bounds / size) ** 2)), SINGLE if is_single else ARITHMETIC)
 
@@ -150,6 +157,13 @@ def _verdict(pairs: np.ndarray, r2: float) -> list[str]:
         *["No two columns were found to interact."] * (not other),
         *[f"Cannot tell for {unknown:,} {other}pair{'s' * int(unknown != 1)}."] * bool(unknown),
     ]
+
+
+def _constant(same: np.ndarray, table: Table) -> list[str]:
+    if not same.any():
+        return []
+    plural = "s" * int(same.sum() > 1)
+    return [f"Constant, and so of no effect here: column{plural} {named(table, same)}."]
 
 
 def _caution(dependent: np.ndarray, table: Table) -> list[str]:
