@@ -847,6 +847,22 @@ stages:
     - lib/evostructure/learning/surrogate/model.py
     - lib/evostructure/learning/surrogate/process.py
     - lib/evostructure/learning/surrogate/warps.py
+    - lib/evostructure/learning/table/__init__.py
+    - lib/evostructure/learning/table/bases.py
+    - lib/evostructure/learning/table/columns.py
+    - lib/evostructure/learning/table/dependence.py
+    - lib/evostructure/learning/table/design.py
+    - lib/evostructure/learning/table/expansion.py
+    - lib/evostructure/learning/table/explain.py
+    - lib/evostructure/learning/table/links.py
+    - lib/evostructure/learning/table/posterior.py
+    - lib/evostructure/learning/table/prior.py
+    - lib/evostructure/learning/table/reading.py
+    - lib/evostructure/learning/table/records.py
+    - lib/evostructure/learning/table/selection.py
+    - lib/evostructure/learning/table/shapes.py
+    - lib/evostructure/learning/table/sobol.py
+    - lib/evostructure/learning/table/text.py
     - lib/evostructure/objective/__init__.py
     - lib/evostructure/objective/alignment.py
     - lib/evostructure/objective/archive.py

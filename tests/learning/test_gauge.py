@@ -37,6 +37,12 @@ def test_the_step_is_found_whatever_the_scale_or_offset(rounding, scale, offset,
     assert worst <= gauge.step(np.abs(values).max()) / 2 * 1.001 < 5 * worst
 
 
+@pytest.mark.parametrize("step", [3, 5, 25])
+def test_a_step_of_several_units_is_found(step):
+    values = step * np.random.default_rng(0).integers(200, size=60)
+    assert gauge_of(values).step(100) == step
+
+
 def test_the_step_of_significant_digits_shrinks_with_the_value():
     true = 10 ** np.random.default_rng(0).uniform(-9, 3, 100)
     gauge = gauge_of([float(f"{y:.4g}") for y in true])

@@ -98,3 +98,14 @@ def test_lotka_volterra_reaches_its_best_basin():
     bounds = [(0.1, 2), (0.005, 0.1)] * 2 + [(10, 60), (1, 20)]
     textbook = misfit(np.array([0.55, 0.028, 0.8, 0.024, 33.9, 5.9]))
     assert es.minimize(misfit, bounds, budget=3000, target=textbook, rng=0).success
+
+
+@pytest.mark.parametrize("decimals", [0, 1])
+@pytest.mark.parametrize("seed", range(3))
+def test_coarse_rounding_joins_no_groups(decimals, seed):
+    def f(x):
+        return round(4 * x[0] * x[1] + 5 * (x[2] - 1) ** 2 + 3 * x[3], decimals)
+
+    structure = es.minimize(f, [(0, 2)] * 5, budget=1200, rng=seed).structure
+    assert structure.groups[-3:] == [[2], [3], [4]]
+    assert structure.interactions[0, 1] != 0

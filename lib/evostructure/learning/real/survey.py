@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from scipy.sparse import coo_array
 
-from evostructure.learning.gauge import SINGLE
+from evostructure.learning.gauge import SINGLE, Gauge
 from evostructure.learning.real.grouping import Grouping
 from evostructure.learning.real.meter import Meter
 from evostructure.learning.real.pairs import is_link, resolve_pairs
@@ -28,7 +28,7 @@ def describe(evaluator: Evaluator) -> Structure:
     survey = Survey(Meter(evaluator, COARSEST))
     with suppress(Stop), np.errstate(all="ignore"):
         _explore(survey)
-    if not _is_loud(survey):
+    if not is_loud(survey, survey.meter.gauge):
         return survey.structure()
 
     from evostructure.learning.table import design
@@ -40,14 +40,14 @@ def describe(evaluator: Evaluator) -> Structure:
     return found
 
 
-def _is_loud(survey: Survey) -> bool:
+def is_loud(survey: Survey, gauge: Gauge, share: float = LOUD) -> bool:
     """Whether the least link that a test can see is large beside the variables' effects."""
-    gauge, probes = survey.meter.gauge, survey.probes
+    probes = survey.probes
     if not probes or gauge.exact or survey.meter.evaluator.space.n > MOST_MODELLED:
         return False
     effects = np.hypot.reduce(np.nan_to_num([probe.effects() for probe in probes]), axis=1)
     sizes = np.abs([probe.cost for probe in probes])
-    return bool(np.mean(gauge.tolerance(sizes)) > LOUD * effects.mean())
+    return bool(np.mean(gauge.tolerance(sizes)) > share * effects.mean())
 
 
 def _explore(survey: Survey) -> None:
@@ -62,7 +62,7 @@ def _explore(survey: Survey) -> None:
             phases = evaluator.rng.random((2, n))
             continue
         probe = survey.start(base, cost, base + reach * (far - base), survey.free)
-        if _is_loud(survey):
+        if is_loud(survey, survey.meter.gauge):
             return
         regrouped = grouping.unsure != 0
         grouping.refine(probe)

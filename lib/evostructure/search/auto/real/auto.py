@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from evostructure.learning.gauge import HUGE
+from evostructure.learning.gauge import HUGE, Gauge
 from evostructure.learning.real.probe import Probe, Variables, union
-from evostructure.learning.real.survey import Survey
+from evostructure.learning.real.survey import Survey, is_loud
 from evostructure.learning.structure import Structure
 from evostructure.objective.evaluator import Evaluator
 from evostructure.objective.feasibility import repair, sample
@@ -50,11 +50,15 @@ class RealSearch:
             yield
 
     def structure(self) -> Structure:
-        if self._survey.probes or not self._whole.size:
-            return self._survey.structure()
+        """The tests' findings, unless there were none or rounding may have misled them."""
+        archive, survey = self._evaluator.archive, self._survey
+        gauge = Gauge(archive, levels=0)  # the tests took a few levels for exact counts
+        blurred = not gauge.noise and is_loud(survey, gauge, CLEAR)
+        if not self._whole.size or (survey.probes and not blurred):
+            return survey.structure()
         from evostructure.learning.surrogate.describe import describe
 
-        return describe(self._evaluator.archive)
+        return describe(archive)
 
     def answer(self) -> np.ndarray | None:
         return self._leader.point if self._leader.cost < np.inf else None
