@@ -6,6 +6,7 @@ from time import process_time
 import numpy as np
 import pandas as pd
 from scipy.optimize import NonlinearConstraint
+from threadpoolctl import threadpool_limits
 
 import evostructure as es
 from benchmarks.reals import peers
@@ -29,6 +30,7 @@ def trial(rng: np.random.Generator, **setting: int) -> dict:
     return {"method": "auto"} | score(auto, rng, **setting)
 
 
+@threadpool_limits.wrap(1)
 def times() -> pd.DataFrame:
     """CPU milliseconds an evaluation. The function takes about a hundredth of one."""
     rows = []

@@ -109,3 +109,10 @@ def test_coarse_rounding_joins_no_groups(decimals, seed):
     structure = es.minimize(f, [(0, 2)] * 5, budget=1200, rng=seed).structure
     assert structure.groups[-3:] == [[2], [3], [4]]
     assert structure.interactions[0, 1] != 0
+
+
+def test_noise_is_still_averaged_once_fits_are_rationed(monkeypatch):
+    monkeypatch.setattr("evostructure.search.auto.real.block.STEPS", 100)
+    draw = np.random.default_rng(0).normal
+    result = es.minimize(lambda x: rosen(x) + draw(0, 0.01), [(-3, 3)] * 6, budget=3000, rng=0)
+    assert rosen(result.x) < 0.05

@@ -126,7 +126,9 @@ def _grids(values: np.ndarray, levels: int) -> list[Grid]:
     size, binary = max(-low, high), _binary(values)
     grids = [binary, _decimal(values[:: 1 + len(values) // SAMPLE])]
     found = [grid for grid in grids if grid and grid(size) > 4 * EPSILON * size]
-    rescaled = _rescaled(values, binary) or _rescaled(values, partial(np.multiply, EPSILON))
+    rescaled = _rescaled(values, binary)
+    if found and not rescaled:  # the step may be a few of the grid's, with no error at all
+        rescaled = _rescaled(values, partial(np.multiply, EPSILON))
     if rescaled and all(rescaled(np.median(np.abs(values))) > 1.5 * grid(size) for grid in found):
         found = [rescaled]
     return [] if any(levels * grid(size) > high - low for grid in found) else found

@@ -50,7 +50,10 @@ class Modelled:
                 return False  # the other variables' share of the change is not known
             region.shift(self._context, block.best)
         start, before = region.cost, block.best
-        count = min(max(block.evaluator.batch, block.size**2 // SINGLY**2), region.useful)
+        least = block.size**2 // SINGLY**2
+        if not leader.may_model and region.noisy:  # averaging goes on, with fewer fits
+            least = max(block.size, TURN)
+        count = min(max(block.evaluator.batch, least), region.useful)
         for _ in range(min(block.size + 1, -(-TURN // count))):
             if region.done or region.cost == np.inf:
                 break
@@ -70,7 +73,9 @@ class Modelled:
     def resume(self) -> Modelled:
         """Go on: values have become finer, or there is budget to average more noise away."""
         if not np.array_equal(self.point, self.block.point):
-            return Modelled(self.block, self.block.point)
+            near = self.region.is_near(self.block.point * self.block.unit)
+            axes = self.region.axes / self.block.unit[:, None] if near else None
+            return Modelled(self.block, self.block.point, axes)
         self.region.idle, self.gains = 0, []
         if not np.array_equal(self._seen, self.block.point):
             self._context, self._seen = self.region.cost, self.block.point

@@ -53,7 +53,8 @@ def search_group(
     searches = [restarts(block, origin), _hops(block, smooth), _average(descent)]
     # CMA-ES would never meet a nonlinear equality.
     evolving = not (constraints.nonlinear and constraints.equalities().any())
-    shares = [evolving, 1 if smooth else MINOR, MINOR * bool(block.gauge.noise)]
+    averaging = 1 if smooth and isinstance(descent, Modelled) else MINOR
+    shares = [evolving, 1 if smooth else MINOR, averaging * bool(block.gauge.noise)]
     scheduler = Scheduler(block.leader.progress, searches, shares, greed=0)
     while True:
         if block.polished > BLURRED * block.resolution(block.best):
@@ -101,7 +102,7 @@ def _polish(descent: Modelled | Descent) -> Iterator[None]:
 
 def _average(descent: Modelled | Descent) -> Iterator[None]:
     """Under noise, more points around the best one place it more exactly."""
-    while descent.block.leader.may_model:
+    while True:
         descent = descent.resume()
         while descent.step():
             yield
