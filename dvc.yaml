@@ -863,6 +863,7 @@ stages:
     - lib/evostructure/learning/table/shapes.py
     - lib/evostructure/learning/table/sobol.py
     - lib/evostructure/learning/table/text.py
+    - lib/evostructure/learning/threads.py
     - lib/evostructure/objective/__init__.py
     - lib/evostructure/objective/alignment.py
     - lib/evostructure/objective/archive.py

@@ -1,4 +1,4 @@
-"""CPU seconds of each public function through each interface, at a usual size and at ten times it.
+"""Seconds for each public function through each interface, at a usual size and at ten times it.
 
 The objectives are cheap, so the time is the library's. Name jobs to time only those.
 """
@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from time import process_time
+from time import perf_counter
 
 import numba
 import numpy as np
@@ -101,9 +101,9 @@ JOBS: dict[str, Callable] = {
 
 
 def seconds(job: Callable, scale: int) -> float:
-    start = process_time()
+    start = perf_counter()
     job(scale)
-    return process_time() - start
+    return perf_counter() - start
 
 
 if __name__ == "__main__":

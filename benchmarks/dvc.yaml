@@ -94,6 +94,7 @@ stages:
     - lib/evostructure/learning/table/shapes.py
     - lib/evostructure/learning/table/sobol.py
     - lib/evostructure/learning/table/text.py
+    - lib/evostructure/learning/threads.py
     - lib/evostructure/objective/__init__.py
     - lib/evostructure/objective/alignment.py
     - lib/evostructure/objective/archive.py
@@ -252,6 +253,7 @@ stages:
     - lib/evostructure/learning/table/shapes.py
     - lib/evostructure/learning/table/sobol.py
     - lib/evostructure/learning/table/text.py
+    - lib/evostructure/learning/threads.py
     - lib/evostructure/objective/__init__.py
     - lib/evostructure/objective/alignment.py
     - lib/evostructure/objective/archive.py
@@ -457,6 +459,7 @@ stages:
     - lib/evostructure/learning/table/shapes.py
     - lib/evostructure/learning/table/sobol.py
     - lib/evostructure/learning/table/text.py
+    - lib/evostructure/learning/threads.py
     - lib/evostructure/objective/__init__.py
     - lib/evostructure/objective/alignment.py
     - lib/evostructure/objective/archive.py
@@ -613,6 +616,7 @@ stages:
     - lib/evostructure/learning/table/shapes.py
     - lib/evostructure/learning/table/sobol.py
     - lib/evostructure/learning/table/text.py
+    - lib/evostructure/learning/threads.py
     - lib/evostructure/objective/__init__.py
     - lib/evostructure/objective/alignment.py
     - lib/evostructure/objective/archive.py
@@ -806,6 +810,7 @@ stages:
     - lib/evostructure/learning/table/shapes.py
     - lib/evostructure/learning/table/sobol.py
     - lib/evostructure/learning/table/text.py
+    - lib/evostructure/learning/threads.py
     - lib/evostructure/objective/__init__.py
     - lib/evostructure/objective/alignment.py
     - lib/evostructure/objective/archive.py
@@ -991,6 +996,7 @@ stages:
     - lib/evostructure/learning/table/shapes.py
     - lib/evostructure/learning/table/sobol.py
     - lib/evostructure/learning/table/text.py
+    - lib/evostructure/learning/threads.py
     - lib/evostructure/objective/__init__.py
     - lib/evostructure/objective/alignment.py
     - lib/evostructure/objective/archive.py
@@ -1141,6 +1147,7 @@ stages:
     - lib/evostructure/learning/table/shapes.py
     - lib/evostructure/learning/table/sobol.py
     - lib/evostructure/learning/table/text.py
+    - lib/evostructure/learning/threads.py
     - lib/evostructure/objective/__init__.py
     - lib/evostructure/objective/alignment.py
     - lib/evostructure/objective/archive.py
@@ -1323,6 +1330,7 @@ stages:
     - lib/evostructure/learning/table/shapes.py
     - lib/evostructure/learning/table/sobol.py
     - lib/evostructure/learning/table/text.py
+    - lib/evostructure/learning/threads.py
     - lib/evostructure/objective/__init__.py
     - lib/evostructure/objective/alignment.py
     - lib/evostructure/objective/archive.py
@@ -1517,6 +1525,7 @@ stages:
     - lib/evostructure/learning/table/shapes.py
     - lib/evostructure/learning/table/sobol.py
     - lib/evostructure/learning/table/text.py
+    - lib/evostructure/learning/threads.py
     - lib/evostructure/objective/__init__.py
     - lib/evostructure/objective/alignment.py
     - lib/evostructure/objective/archive.py
@@ -1684,6 +1693,7 @@ stages:
     - lib/evostructure/learning/table/shapes.py
     - lib/evostructure/learning/table/sobol.py
     - lib/evostructure/learning/table/text.py
+    - lib/evostructure/learning/threads.py
     - lib/evostructure/objective/__init__.py
     - lib/evostructure/objective/alignment.py
     - lib/evostructure/objective/archive.py
@@ -1844,6 +1854,7 @@ stages:
     - lib/evostructure/learning/table/shapes.py
     - lib/evostructure/learning/table/sobol.py
     - lib/evostructure/learning/table/text.py
+    - lib/evostructure/learning/threads.py
     - lib/evostructure/objective/__init__.py
     - lib/evostructure/objective/alignment.py
     - lib/evostructure/objective/archive.py
@@ -1969,6 +1980,7 @@ stages:
     - lib/evostructure/learning/table/shapes.py
     - lib/evostructure/learning/table/sobol.py
     - lib/evostructure/learning/table/text.py
+    - lib/evostructure/learning/threads.py
     - lib/evostructure/objective/__init__.py
     - lib/evostructure/objective/alignment.py
     - lib/evostructure/objective/archive.py

@@ -11,6 +11,7 @@ from scipy.sparse import coo_array
 from evostructure.learning.gauge import Gauge
 from evostructure.learning.structure import Structure
 from evostructure.learning.surrogate.model import Sample, Surrogate, can_model, noise_at_best, read
+from evostructure.learning.threads import one_thread
 from evostructure.objective.archive import Archive
 
 FEWEST_POINTS = 10
@@ -22,6 +23,7 @@ CLEAR = 5.0  # the ratio of an interaction's square to its posterior variance, f
 NEGLIGIBLE = 0.005  # as a share of the function's variance
 
 
+@one_thread()
 def describe(archive: Archive) -> Structure:
     """Sobol's total indices, and the pairs that clearly do or do not interact."""
     space, rng = archive.space, np.random.default_rng(0)
@@ -59,6 +61,7 @@ def describe(archive: Archive) -> Structure:
     )
 
 
+@one_thread()
 def estimate(archive: Archive) -> tuple[np.ndarray, float, float]:
     """The feasible point with the best posterior mean, that mean as a cost, and its error."""
     known = read(archive)[0]
@@ -75,6 +78,7 @@ def estimate(archive: Archive) -> tuple[np.ndarray, float, float]:
     return known.points[row], float(means[row]), float(errors[row])
 
 
+@one_thread()
 def unexplained(archive: Archive) -> float:
     """The nugget's standard deviation as a share of the costs', or 0 if there is no model."""
     known = read(archive)[0]

@@ -13,6 +13,7 @@ from evostructure.learning.table.columns import Column
 from evostructure.learning.table.posterior import Posterior
 from evostructure.learning.table.reading import Table
 from evostructure.learning.table.selection import best_fit
+from evostructure.learning.threads import one_thread
 from evostructure.objective.archive import Archive, keys
 from evostructure.objective.spaces import Box
 from evostructure.plots.meter import metered
@@ -28,6 +29,7 @@ HIDDEN = f"A pair at 0 may hide a link with under {links.NEGLIGIBLE:.0%} of the 
 
 
 @metered("Analysing the table")
+@one_thread()
 def explain(
     table: Table, rng: np.random.Generator, nfev: int = 0, levels: int = FEW_LEVELS
 ) -> Structure:

@@ -11,6 +11,7 @@ from evostructure.learning.table import dependence
 from evostructure.learning.table.explain import MOST_ROWS, explain, named
 from evostructure.learning.table.reading import Table, read_table
 from evostructure.learning.table.records import read_record, space_behind
+from evostructure.learning.threads import one_thread
 from evostructure.objective.checks import Seed
 from evostructure.objective.journal import read_journal
 from evostructure.objective.result import Result
@@ -22,6 +23,7 @@ INFERRED = "The indices refer to the ranges that the points span: give space= fo
 
 
 @metered("Analysing the table")
+@one_thread()
 def analyze_samples(X: Any, y: Any = None, *, space: Any = None, rng: Seed = None) -> Structure:
     """Learn which columns of `X` interact in their effect on `y`, and how much each matters.
 

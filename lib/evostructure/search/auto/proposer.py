@@ -10,6 +10,7 @@ from evostructure.learning.structure import Structure
 from evostructure.learning.surrogate.describe import describe, estimate
 from evostructure.learning.surrogate.features import widths
 from evostructure.learning.surrogate.model import can_model
+from evostructure.learning.threads import one_thread
 from evostructure.objective.archive import Archive
 from evostructure.objective.evaluator import Evaluator
 from evostructure.search.auto.local.proposals import Local
@@ -41,6 +42,7 @@ class Proposer:
         self._local, self._evolution = Local(archive, rng), Evolution(archive, rng)
         self._modelled = 0
 
+    @one_thread()
     def propose(self, count: int) -> np.ndarray:
         """`count` distinct feasible points, neither recorded nor pending, or all that are left."""
         archive, pending = self.archive, self.archive.pending

@@ -10,6 +10,7 @@ from scipy.linalg.lapack import dsyevd
 
 from evostructure.learning.gauge import Gauge
 from evostructure.learning.real.quadratic import Quadratic, fit
+from evostructure.learning.threads import one_thread
 from evostructure.objective.feasibility import project
 from evostructure.objective.programs import Slice
 from evostructure.search.auto.local.steps import Steps, wall_between
@@ -110,6 +111,7 @@ class Region:
             row = better[(rises + handicaps)[better].argmin()]
             self.centre, self.cost = points[row], costs[row]
 
+    @one_thread()
     def propose(self, count: int) -> np.ndarray:
         """The model's best step, unless its points need mending first, and steps that explore."""
         z, failed, model = self._model()
